@@ -1,0 +1,3 @@
+//! Lowers checked GLSL ES to naga's IR.
+
+pub(crate) mod interface;
