@@ -1,2 +1,13 @@
+//! Patch three.js shaders declaratively, check them as a browser would, and emit GLSL, WGSL and SPIR-V.
 
+mod config;
+mod diagnostic;
+mod library;
+mod limits;
 mod lower;
+mod source;
+mod stage;
+mod suggest;
+mod variant;
+
+pub use diagnostic::Error;

@@ -1,0 +1,98 @@
+//! The codes of diagnostics. `docs/codes.md` explains each.
+
+use serde::Serialize;
+
+/// How much a diagnostic weighs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Error,
+    Warning,
+    Note,
+}
+
+macro_rules! codes {
+    ($($(#[$doc:meta])* $variant:ident = $name:literal, $severity:ident;)*) => {
+        /// The kind of a diagnostic.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+        pub enum Code {
+            $($(#[$doc])* #[serde(rename = $name)] $variant,)*
+        }
+
+        impl Code {
+            pub const ALL: &[Code] = &[$(Code::$variant),*];
+
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Code::$variant => $name,)*
+                }
+            }
+
+            pub fn severity(self) -> Severity {
+                match self {
+                    $(Code::$variant => Severity::$severity,)*
+                }
+            }
+        }
+    };
+}
+
+codes! {
+    /// The command line asks for something that cannot be done.
+    Usage = "usage", Error;
+    /// A file cannot be read or written.
+    Io = "io", Error;
+    /// wgpu finds nothing to draw with.
+    NoAdapter = "no-adapter", Error;
+    /// A file is not UTF-8.
+    Encoding = "encoding", Error;
+    /// A project, patch or library manifest has a wrong key or value.
+    Config = "config", Error;
+    /// The library cannot be loaded, or does not behave as a library must.
+    Library = "library", Error;
+    /// A variant names a feature that the library does not have.
+    UnknownFeature = "unknown-feature", Error;
+    UnknownChunk = "unknown-chunk", Error;
+    /// A chunk includes itself, or a patch requires itself.
+    Cycle = "cycle", Error;
+    AnchorNotFound = "anchor-not-found", Error;
+    AnchorAmbiguous = "anchor-ambiguous", Error;
+    PatchConflict = "patch-conflict", Error;
+
+    Syntax = "syntax", Error;
+    Undeclared = "undeclared", Error;
+    Redefinition = "redefinition", Error;
+    TypeMismatch = "type-mismatch", Error;
+    Link = "link", Error;
+    Untranslatable = "untranslatable", Error;
+    Limit = "limit", Error;
+
+    /// `build --verify` finds files that a build would change.
+    Stale = "stale", Error;
+    /// A file that shadergraft did not make is in the way of its output.
+    WouldOverwrite = "would-overwrite", Error;
+
+    /// A scene cannot be drawn.
+    Render = "render", Error;
+    PixelMismatch = "pixel-mismatch", Error;
+
+    UncheckedCode = "unchecked-code", Warning;
+    UnwrittenVarying = "unwritten-varying", Warning;
+    UnfedUniform = "unfed-uniform", Warning;
+    StaleShadow = "stale-shadow", Warning;
+
+    LibraryFault = "library-fault", Note;
+}
+
+impl Code {
+    /// Whether this says that the command could not run (exit status 2), and not that its input is wrong.
+    pub fn prevents_running(self) -> bool {
+        matches!(self, Code::Usage | Code::Io | Code::NoAdapter)
+    }
+}
+
+impl std::fmt::Display for Code {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(self.name())
+    }
+}

@@ -1,0 +1,145 @@
+//! Where stock shaders come from: three.js itself, or a folder of chunks.
+//!
+//! A library answers three questions: what are its chunks and programs, what goes in front of a program
+//! for a variant, and what is drawn for a scene.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use crate::diagnostic::Result;
+use crate::source::Span;
+use crate::stage::Stages;
+use crate::variant::{Setting, Settings, Variant};
+
+/// A source of stock shaders. It is shared by the threads that check variants.
+pub trait Library: Send + Sync {
+    /// The name in diagnostics and manifests, such as `three 0.188.0` or `builtin`.
+    fn name(&self) -> &str;
+
+    /// The three.js revision, for three.js alone.
+    fn revision(&self) -> Option<u32> {
+        None
+    }
+
+    fn chunks(&self) -> &Chunks;
+
+    /// The chunk that `#include <name>` brings, which for an old name may have another.
+    fn chunk(&self, name: &str) -> Option<&Chunk> {
+        self.chunks().get(name)
+    }
+
+    /// A chunk as its authors wrote it, where that is not the text that runs. The tokens are the same.
+    fn authored(&self, _chunk: &Chunk) -> Option<Span> {
+        None
+    }
+
+    /// The top chunks of each program, by the name that `base` takes.
+    fn programs(&self) -> &IndexMap<String, Stages<Chunk>>;
+
+    /// What a sweep of this subject varies.
+    fn features(&self, subject: &Subject) -> Result<Vec<Feature>>;
+
+    /// One setup for each program that draws this variant: nearly always one, and none for a shadow pass
+    /// that the variant never reaches.
+    ///
+    /// Fails with `unknown-feature`, the feature in backticks first in the message, or with
+    /// `library-fault` if the library cannot draw the variant.
+    fn setups(&self, subject: &Subject, variant: &Variant) -> Result<Vec<Setup>>;
+
+    /// What the library's own assembly makes of a `body` with no includes, for the first of
+    /// [`Library::setups`]. A library that has no assembly of its own gives `None`.
+    fn reference(&self, _subject: &Subject, _variant: &Variant, _body: Stages<&str>) -> Result<Option<Stages<String>>> {
+        Ok(None)
+    }
+
+    /// Whether the library gives the uniform of this name a value, in some variant of the subject.
+    fn supplies(&self, subject: &Subject, uniform: &str) -> Result<bool>;
+}
+
+pub type Chunks = BTreeMap<String, Chunk>;
+
+/// A named piece of GLSL.
+#[derive(Clone, Debug)]
+pub struct Chunk {
+    pub name: Arc<str>,
+    /// The text that runs.
+    pub code: Span,
+}
+
+/// What a library needs to know of a material, apart from the variant.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Subject {
+    pub kind: Kind,
+    pub pass: Pass,
+    /// The patches' `[defines]`. They follow the material's own, and a variant's follow and override them.
+    pub defines: Settings,
+    /// The words of the patched body that could hold a count: every longest run of capitals, digits and
+    /// `_` that has an `_` between capitals. Sorted.
+    pub words: Vec<String>,
+}
+
+/// Where a material's shaders come from.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    /// One of [`Library::programs`].
+    Base(String),
+    /// The user's own sources: a `ShaderMaterial`. The setups of a raw one have empty prefixes.
+    Own { lights: bool, raw: bool },
+}
+
+/// Which of a material's programs is meant: its own, or one that draws it into a shadow map.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Pass {
+    Color,
+    Depth,
+    Distance,
+}
+
+impl Pass {
+    /// The library's program that a shadow pass uses.
+    pub fn shadow_program(self) -> Option<&'static str> {
+        match self {
+            Pass::Color => None,
+            Pass::Depth => Some("depth"),
+            Pass::Distance => Some("distance"),
+        }
+    }
+}
+
+/// All that a variant changes about a program.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Setup {
+    /// The text in front of the body, up to and including its last line end.
+    pub prefix: Stages<String>,
+    /// Those of [`Subject::words`] that the library replaces, each with what it becomes.
+    pub counts: Vec<(String, String)>,
+    pub unrolling: Unrolling,
+    /// Which faces this program draws, where a variant takes two: `back` or `front`.
+    pub side: Option<&'static str>,
+    /// Whether the program draws points.
+    pub points: bool,
+}
+
+/// The pragmas by which a library unrolls loops.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Unrolling {
+    /// `#pragma unroll_loop`, which needs exact spaces and ends at the first `}`.
+    pub unmarked_end: bool,
+    /// `#pragma unroll_loop_start` and `#pragma unroll_loop_end`.
+    pub marked_end: bool,
+    /// Whether the loop's head (with a marked end) and `[ i ]` may be spaced in any way.
+    pub any_spacing: bool,
+    /// Whether `UNROLLED_LOOP_INDEX` is replaced in the loop's body.
+    pub index_macro: bool,
+}
+
+/// A variant key that can change a program.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Feature {
+    pub name: String,
+    /// The values worth trying besides the default, the simplest first.
+    pub values: Vec<Setting>,
+}

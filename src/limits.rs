@@ -1,0 +1,14 @@
+//! The limits on input. Past one, the answer is a `limit` error. `docs/limits.md` lists them.
+
+/// Bytes in a project, patch, chunk or shader file, and in an assembled shader.
+pub const TEXT_SIZE: usize = 16 << 20;
+/// Bytes in an image, a model or a JavaScript module.
+pub const ASSET_SIZE: usize = 256 << 20;
+/// Chunks that include chunks, and patches that require patches.
+pub const INCLUDE_DEPTH: usize = 64;
+/// Iterations of one unrolled loop.
+pub const UNROLL_ITERATIONS: usize = 4096;
+/// Variants in one material's `variants` table.
+pub const VARIANTS: usize = 65_536;
+/// The stack of every thread that walks a shader. The limits on nesting fit in it.
+pub const STACK_SIZE: usize = 64 << 20;
