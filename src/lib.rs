@@ -4,6 +4,7 @@ mod config;
 mod diagnostic;
 mod library;
 mod limits;
+mod glsl;
 mod lower;
 mod source;
 mod stage;

@@ -1,0 +1,137 @@
+//! The functions and variables that the language provides.
+
+/// A built-in function. The names of GLSL ES 1.00 and its extensions map to those of 3.00.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Builtin {
+    Radians,
+    Degrees,
+    Sin,
+    Cos,
+    Tan,
+    Asin,
+    Acos,
+    Atan,
+    /// `atan(y, x)`.
+    Atan2,
+    Sinh,
+    Cosh,
+    Tanh,
+    Asinh,
+    Acosh,
+    Atanh,
+    Pow,
+    Exp,
+    Log,
+    Exp2,
+    Log2,
+    Sqrt,
+    InverseSqrt,
+    Abs,
+    Sign,
+    Floor,
+    Trunc,
+    Round,
+    RoundEven,
+    Ceil,
+    Fract,
+    Mod,
+    /// Its second argument is an l-value: the only `out` parameter of any built-in.
+    Modf,
+    Min,
+    Max,
+    Clamp,
+    Mix,
+    /// `mix` with booleans for weights.
+    MixSelect,
+    Step,
+    SmoothStep,
+    IsNan,
+    IsInf,
+    FloatBitsToInt,
+    FloatBitsToUint,
+    IntBitsToFloat,
+    UintBitsToFloat,
+    PackSnorm2x16,
+    UnpackSnorm2x16,
+    PackUnorm2x16,
+    UnpackUnorm2x16,
+    PackHalf2x16,
+    UnpackHalf2x16,
+    Length,
+    Distance,
+    Dot,
+    Cross,
+    Normalize,
+    FaceForward,
+    Reflect,
+    Refract,
+    MatrixCompMult,
+    OuterProduct,
+    Transpose,
+    Determinant,
+    Inverse,
+    LessThan,
+    LessThanEqual,
+    GreaterThan,
+    GreaterThanEqual,
+    Equal,
+    NotEqual,
+    Any,
+    All,
+    Not,
+    Dfdx,
+    Dfdy,
+    Fwidth,
+    /// `textureSize(sampler, lod)`.
+    TextureSize,
+    Texture(Lookup),
+}
+
+/// A texture lookup. Its arguments are the sampler, the coordinate, what `level` needs, the offset where there is
+/// one, and last the bias where [`Level::Implicit`] is given one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Lookup {
+    pub level: Level,
+    /// The coordinate is divided by its last component.
+    pub projected: bool,
+    /// The offset is constant and in range.
+    pub offset: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Level {
+    Implicit,
+    /// One `float`.
+    Lod,
+    /// Two derivatives.
+    Grad,
+    /// `texelFetch`: one `int`, after a coordinate in texels.
+    Fetch,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum BuiltinVariable {
+    Position,
+    PointSize,
+    VertexId,
+    InstanceId,
+    FragCoord,
+    FrontFacing,
+    PointCoord,
+    FragColor,
+    /// An array of `vec4`.
+    FragData,
+    /// Also `gl_FragDepthEXT`.
+    FragDepth,
+    /// A struct of `near`, `far` and `diff`.
+    DepthRange,
+    /// `gl_DrawID` of `GL_ANGLE_multi_draw`, an `int`.
+    DrawId,
+    /// `gl_ViewID_OVR` of `GL_OVR_multiview2`, a `uint`.
+    ViewId,
+    /// An array of `float`, from `GL_ANGLE_clip_cull_distance`. Unless the shader declares it again with a size, its
+    /// type has the greatest size and every index into it is constant.
+    ClipDistance,
+    /// As `ClipDistance`.
+    CullDistance,
+}
