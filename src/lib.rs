@@ -6,6 +6,9 @@ mod library;
 mod limits;
 mod glsl;
 mod lower;
+mod project;
+#[cfg(feature = "render")]
+mod render;
 mod source;
 mod stage;
 mod suggest;

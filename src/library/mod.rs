@@ -9,6 +9,8 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use crate::diagnostic::Result;
+#[cfg(feature = "render")]
+use crate::render::{Shaders, frame::Frame, scene::Scene};
 use crate::source::Span;
 use crate::stage::Stages;
 use crate::variant::{Setting, Settings, Variant};
@@ -56,6 +58,10 @@ pub trait Library: Send + Sync {
 
     /// Whether the library gives the uniform of this name a value, in some variant of the subject.
     fn supplies(&self, subject: &Subject, uniform: &str) -> Result<bool>;
+
+    /// What the library draws for a scene. A fault in the scene is placed at the value that has it.
+    #[cfg(feature = "render")]
+    fn frame(&self, scene: &Scene, shaders: &Arc<dyn Shaders>) -> Result<Frame>;
 }
 
 pub type Chunks = BTreeMap<String, Chunk>;

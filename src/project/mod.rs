@@ -1,0 +1,3 @@
+//! The project file.
+
+pub mod scene;

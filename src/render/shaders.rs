@@ -1,0 +1,36 @@
+//! How a library gets the programs that its frame draws with.
+
+use std::sync::Arc;
+
+use super::scene::Mesh;
+use crate::diagnostic::Result;
+use crate::library::{Pass, Setup, Subject};
+use crate::lower::interface::Interface;
+use crate::stage::Stages;
+
+/// The project's side of making a frame. Equal requests are answered from a cache.
+pub trait Shaders: Send + Sync {
+    /// What a mesh is drawn with in a pass. For a shadow pass this is `None` unless the material sets
+    /// `castShadow`, and the library then uses its own program.
+    fn subject(&self, mesh: &Mesh, pass: Pass) -> Option<Subject>;
+
+    /// Assembles, checks and translates the program of [`Shaders::subject`].
+    fn program(&self, mesh: &Mesh, pass: Pass, setup: &Setup) -> Result<Arc<Program>>;
+
+    /// Checks and translates complete shaders that are the library's own, such as those that blur an
+    /// environment.
+    fn library_program(&self, text: Stages<&str>) -> Result<Arc<Program>>;
+}
+
+/// A translated program: the very bytes that `build` emits.
+#[derive(Debug)]
+pub struct Program {
+    pub interface: Interface,
+    pub modules: Stages<Module>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Module {
+    Wgsl(String),
+    Spirv(Vec<u32>),
+}
