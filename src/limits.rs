@@ -12,3 +12,11 @@ pub const UNROLL_ITERATIONS: usize = 4096;
 pub const VARIANTS: usize = 65_536;
 /// The stack of every thread that walks a shader. The limits on nesting fit in it.
 pub const STACK_SIZE: usize = 64 << 20;
+/// Lights of one kind, and clipping planes, in a variant.
+pub const LIGHTS: usize = 256;
+/// Bytes that one JavaScript engine may hold.
+pub const SCRIPT_MEMORY: usize = 512 << 20;
+/// Bytes of stack for JavaScript's calls.
+pub const SCRIPT_STACK: usize = 1 << 20;
+/// The time that JavaScript has for one job, such as loading three.js or recording a scene.
+pub const SCRIPT_TIME: std::time::Duration = std::time::Duration::from_secs(10);

@@ -3,6 +3,9 @@
 //! A library answers three questions: what are its chunks and programs, what goes in front of a program
 //! for a variant, and what is drawn for a scene.
 
+#[cfg(feature = "three")]
+pub mod three;
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 

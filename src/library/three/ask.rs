@@ -1,0 +1,191 @@
+//! Reads a variant's setup out of what three.js makes of a marker.
+//!
+//! The marker stands where the shader's body would. What comes before it is the prefix, and the words
+//! after it come back with their counts filled in.
+
+use std::sync::RwLock;
+
+use rquickjs::{Ctx, FromJs, Function, Object, Value};
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+use serde_json::json;
+
+use super::pool::Pool;
+use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::library::{Kind, Pass, Setup, Subject, Unrolling};
+use crate::limits;
+use crate::stage::Stages;
+use crate::variant::{Setting, Settings, Variant};
+
+const MARKER: &str = "@";
+
+pub struct Asker {
+    pub pool: Pool,
+    unrolling: Unrolling,
+    /// Whether three.js replaces a word. Each of its passes over the marker is slow, so few words go in.
+    is_counted: RwLock<FxHashMap<String, bool>>,
+}
+
+/// A program as three.js hands it to WebGL.
+pub struct Program {
+    pub text: Stages<String>,
+    is_back: bool,
+    points: bool,
+}
+
+impl<'js> FromJs<'js> for Program {
+    fn from_js(ctx: &Ctx<'js>, value: Value<'js>) -> rquickjs::Result<Self> {
+        let program = Object::from_js(ctx, value)?;
+        let text = Stages::try_from_fn(|stage| program.get(stage.name()))?;
+        Ok(Program { text, is_back: program.get("isBack")?, points: program.get("points")? })
+    }
+}
+
+impl Asker {
+    pub fn new(pool: Pool) -> Result<Asker> {
+        let mut asker = Asker { pool, unrolling: Unrolling::default(), is_counted: RwLock::default() };
+        asker.unrolling = asker.probe_unrolling()?;
+        Ok(asker)
+    }
+
+    pub fn setups(&self, subject: &Subject, variant: &Variant) -> Result<Vec<Setup>> {
+        let words = self.counted(&subject.words)?;
+        let body = Stages { vertex: &*format!("{MARKER}{}", words.join(" ")), fragment: MARKER };
+        let programs = self.programs(subject, variant, body)?;
+        let has_sides = programs.len() > 1;
+        let setup = |Program { text: mut prefix, is_back, points }| {
+            let filled = split_at_marker(&mut prefix.vertex)?;
+            split_at_marker(&mut prefix.fragment)?;
+            Ok(Setup {
+                prefix: if has_no_prefix(subject) { Stages::default() } else { prefix },
+                counts: words
+                    .iter()
+                    .zip(filled.split(' '))
+                    .map(|(word, count)| ((*word).into(), count.into()))
+                    .collect(),
+                unrolling: self.unrolling,
+                side: has_sides.then_some(if is_back { "back" } else { "front" }),
+                points,
+            })
+        };
+        programs.into_iter().map(setup).collect()
+    }
+
+    /// The programs with which three.js draws a variant whose shaders are `body`.
+    pub fn programs(&self, subject: &Subject, variant: &Variant, body: Stages<&str>) -> Result<Vec<Program>> {
+        check_counts(variant)?;
+        let request = json!({
+            "kind": kind_json(&subject.kind),
+            "pass": subject.pass,
+            "features": variant.features,
+            "defines": defines_json(subject.defines.iter().chain(&variant.defines)),
+        });
+        let programs = self.pool.ask(|ctx, exports| {
+            let stages = Object::new(ctx.clone())?;
+            body.iter().try_for_each(|(stage, text)| stages.set(stage.name(), *text))?;
+            exports.get::<_, Function>("programs")?.call((to_js(ctx, &request)?, stages))
+        });
+        programs.map_err(|failure| failure.or(Code::LibraryFault, "three.js cannot draw this variant"))
+    }
+
+    /// Calls a function of `js/index.js` whose argument and result are small, as JSON.
+    pub fn call<T: serde::de::DeserializeOwned>(&self, function: &str, argument: &impl Serialize) -> Result<T> {
+        let answer = self
+            .pool
+            .ask(|ctx, exports| from_js(ctx, exports.get::<_, Function>(function)?.call((to_js(ctx, argument)?,))?));
+        answer.map_err(|failure| failure.or(Code::Library, "three.js does not behave as it is expected to"))
+    }
+
+    /// Those of `words` that three.js replaces.
+    fn counted<'a>(&self, words: &'a [String]) -> Result<Vec<&'a str>> {
+        let unknown: Vec<&str> = {
+            let known = self.is_counted.read().unwrap();
+            words.iter().filter(|word| !known.contains_key(*word)).map(String::as_str).collect()
+        };
+        if !unknown.is_empty() {
+            let filled = self.echo(&unknown.join(" "))?;
+            let learnt = unknown.iter().zip(filled.split(' ')).map(|(word, filled)| ((*word).into(), *word != filled));
+            self.is_counted.write().unwrap().extend(learnt);
+        }
+        let known = self.is_counted.read().unwrap();
+        Ok(words.iter().filter(|word| known.get(*word) == Some(&true)).map(String::as_str).collect())
+    }
+
+    fn probe_unrolling(&self) -> Result<Unrolling> {
+        let unrolled = self.echo(
+            "#pragma unroll_loop_start\nfor ( int i = 7; i < 8; i ++ ) { marked[ i ] UNROLLED_LOOP_INDEX }\n\
+             #pragma unroll_loop_end\n\
+             #pragma unroll_loop_start\nfor(int i=7;i<8;i++){ tight[i] }\n#pragma unroll_loop_end\n\
+             #pragma unroll_loop\nfor ( int i = 7; i < 8; i ++ ) { old[ i ] UNROLLED_LOOP_INDEX }",
+        )?;
+        Ok(Unrolling {
+            unmarked_end: unrolled.contains("old[ 7 ]"),
+            marked_end: unrolled.contains("marked[ 7 ]"),
+            index_macro: unrolled.contains("[ 7 ] 7"),
+            any_spacing: unrolled.contains("tight[ 7 ]"),
+        })
+    }
+
+    /// What three.js's assembly makes of a text.
+    fn echo(&self, text: &str) -> Result<String> {
+        let body = Stages { vertex: &*format!("{MARKER}{text}"), fragment: "" };
+        let kind = Kind::Own { lights: false, raw: true };
+        let subject = Subject { kind, pass: Pass::Color, defines: Settings::new(), words: Vec::new() };
+        let mut programs = self.programs(&subject, &Variant::default(), body)?;
+        split_at_marker(&mut programs.pop().map(|program| program.text.vertex).unwrap_or_default())
+    }
+}
+
+/// Leaves what is before the marker in `text`, and returns what is after it.
+fn split_at_marker(text: &mut String) -> Result<String> {
+    let lost = || Diagnostic::new(Code::Library, "this release of three.js does not use the shaders that it is given");
+    let at = text.rfind(MARKER).ok_or_else(lost)?;
+    Ok(text.split_off(at).split_off(MARKER.len()))
+}
+
+fn check_counts(variant: &Variant) -> Result<()> {
+    let is_count = |key: &str| key.ends_with("Lights") || key.ends_with("Planes");
+    let is_large = |value: &Setting| match *value {
+        Setting::Int(count) => count > limits::LIGHTS as i64,
+        Setting::Float(count) => count > limits::LIGHTS as f64,
+        _ => false,
+    };
+    match variant.features.iter().find(|(key, value)| is_count(key) && is_large(value)) {
+        Some((key, _)) => {
+            Err(Diagnostic::new(Code::Limit, format!("`{key}` is past the limit of {}", limits::LIGHTS)).into())
+        }
+        None => Ok(()),
+    }
+}
+
+/// A raw material is a complete shader, though its shadows are drawn by the usual programs.
+pub fn has_no_prefix(subject: &Subject) -> bool {
+    subject.pass == Pass::Color && matches!(subject.kind, Kind::Own { raw: true, .. })
+}
+
+/// The `Kind` of `js/materials.js`.
+pub fn kind_json(kind: &Kind) -> serde_json::Value {
+    match kind {
+        Kind::Base(base) => json!({ "base": base }),
+        Kind::Own { lights, raw } => json!({ "lights": lights, "raw": raw }),
+    }
+}
+
+/// Defines as `material.defines` holds them. Numbers go as text, so that `2.0` stays a float.
+pub fn defines_json<'a>(defines: impl IntoIterator<Item = (&'a String, &'a Setting)>) -> serde_json::Value {
+    let value = |setting: &Setting| match setting {
+        Setting::Bool(true) => json!(""),
+        Setting::Bool(false) => json!(false),
+        setting => json!(setting.to_string()),
+    };
+    defines.into_iter().map(|(name, setting)| (name.clone(), value(setting))).collect()
+}
+
+pub fn to_js<'js>(ctx: &Ctx<'js>, value: &impl Serialize) -> rquickjs::Result<Value<'js>> {
+    ctx.json_parse(serde_json::to_vec(value).map_err(std::io::Error::from)?)
+}
+
+pub fn from_js<'js, T: serde::de::DeserializeOwned>(ctx: &Ctx<'js>, value: Value<'js>) -> rquickjs::Result<T> {
+    let json = ctx.json_stringify(value)?.map_or(Ok("null".into()), |json| json.to_string())?;
+    Ok(serde_json::from_str(&json).map_err(std::io::Error::from)?)
+}

@@ -1,0 +1,141 @@
+// Makes three.js materials, and sets properties from values that were written in TOML.
+
+import * as THREE from 'three';
+import { Refusal } from './refusal.js';
+
+/** @typedef {boolean | number | string} Setting */
+/** @typedef {{ base: string } | { lights: boolean, raw: boolean }} Kind */
+/** @typedef {Record<string, string | false>} Defines */
+/** @typedef {{ vertex: string, fragment: string }} Stages */
+
+/**
+ * The class of each base's material, and of the object that it is drawn on.
+ *
+ * @type {Record<string, { material: string, object: string }>}
+ */
+export const BASES = {
+  basic: { material: 'MeshBasicMaterial', object: 'Mesh' },
+  lambert: { material: 'MeshLambertMaterial', object: 'Mesh' },
+  phong: { material: 'MeshPhongMaterial', object: 'Mesh' },
+  standard: { material: 'MeshStandardMaterial', object: 'Mesh' },
+  physical: { material: 'MeshPhysicalMaterial', object: 'Mesh' },
+  toon: { material: 'MeshToonMaterial', object: 'Mesh' },
+  matcap: { material: 'MeshMatcapMaterial', object: 'Mesh' },
+  normal: { material: 'MeshNormalMaterial', object: 'Mesh' },
+  depth: { material: 'MeshDepthMaterial', object: 'Mesh' },
+  distance: { material: 'MeshDistanceMaterial', object: 'Mesh' },
+  points: { material: 'PointsMaterial', object: 'Points' },
+  sprite: { material: 'SpriteMaterial', object: 'Sprite' },
+  dashed: { material: 'LineDashedMaterial', object: 'Line' },
+  shadow: { material: 'ShadowMaterial', object: 'Mesh' },
+};
+
+/**
+ * Properties that hold one of three.js's constants, with the ending of those constants' names.
+ *
+ * @type {Map<string, RegExp>}
+ */
+const ENUMERATIONS = new Map(Object.entries({
+  side: /Side$/,
+  shadowSide: /Side$/,
+  normalMapType: /NormalMap$/,
+  combine: /Operation$/,
+  blending: /Blending$/,
+  depthPacking: /DepthPacking$/,
+  toneMapping: /ToneMapping$/,
+  shadowMapType: /ShadowMap$/,
+}));
+
+/** @param {Kind} kind */
+export function createMaterial(kind) {
+  if ('base' in kind) return new THREE[BASES[kind.base].material]();
+  const material = kind.raw ? new THREE.RawShaderMaterial() : new THREE.ShaderMaterial();
+  material.lights = kind.lights;
+  return material;
+}
+
+/** @param {Kind} kind */
+export function objectClassOf(kind) {
+  return 'base' in kind ? BASES[kind.base].object : 'Mesh';
+}
+
+/**
+ * Gives an object the materials that draw its shadows, as an emitted module's `applyTo` does.
+ *
+ * @param {any} object
+ */
+export function addShadowMaterials(object) {
+  object.customDepthMaterial = new THREE.MeshDepthMaterial();
+  object.customDistanceMaterial = new THREE.MeshDistanceMaterial();
+  // A release that has this program keeps shadows in colour textures.
+  if (THREE.ShaderLib.distanceRGBA) object.customDepthMaterial.depthPacking = THREE.RGBADepthPacking;
+  for (const flag of ['skinning', 'morphTargets']) {
+    if (object.material[flag]) object.customDepthMaterial[flag] = object.customDistanceMaterial[flag] = true;
+  }
+}
+
+/**
+ * The names of the public properties that can be set, accessors included.
+ *
+ * @param {object} target
+ */
+export function propertiesOf(target) {
+  const names = Object.keys(target);
+  for (let type = Object.getPrototypeOf(target); type !== Object.prototype; type = Object.getPrototypeOf(type)) {
+    const members = Object.entries(Object.getOwnPropertyDescriptors(type));
+    names.push(...members.filter(([, member]) => member.set).map(([name]) => name));
+  }
+  return [...new Set(names)].filter((name) => !/^(_|is[A-Z])/.test(name));
+}
+
+/** @param {string} property */
+export function isMap(property) {
+  return /^(map|matcap)$|Map$/.test(property);
+}
+
+/**
+ * The constants that a property can hold, if it is an enumeration.
+ *
+ * @param {string} property
+ */
+export function constantsFor(property) {
+  const ending = ENUMERATIONS.get(property);
+  return ending && constants().filter((name) => ending.test(name));
+}
+
+/**
+ * What a setting means for a property: a constant's name stands for the constant, and `true` for 1.
+ *
+ * @param {string} property
+ * @param {Setting} setting
+ * @param {any} usual The property's default.
+ * @param {import('./refusal.js').Code} code For a setting that does not fit.
+ */
+export function convert(property, setting, usual, code) {
+  const ending = ENUMERATIONS.get(property);
+  if (typeof setting === 'string' && isConstant(THREE[setting]) && (!ending || ending.test(setting))) {
+    return THREE[setting];
+  }
+  /** @type {(takes: string, known?: string[]) => Refusal} */
+  const refusal = (takes, known) =>
+    new Refusal(code, `\`${property}\` takes ${takes}, not \`${setting}\``, known && { given: `${setting}`, known });
+  const names = constantsFor(property);
+  if (names?.some((name) => THREE[name] === setting)) return setting;
+  if (names) throw refusal('the name of a three.js constant', names);
+  if (usual?.isColor && typeof setting !== 'boolean') return new THREE.Color(setting);
+  if (usual !== null && typeof usual === 'object') throw refusal('a list or a table');
+  if (typeof usual === 'boolean' && typeof setting !== 'boolean') throw refusal('`true` or `false`');
+  if (typeof usual !== 'number') return setting;
+  if (typeof setting === 'string') throw refusal('a number or the name of a three.js constant', constants());
+  // `vertexColors` was an enumeration before it was a flag.
+  return property === 'vertexColors' && setting === true ? THREE.VertexColors : Number(setting);
+}
+
+function constants() {
+  return Object.keys(THREE).filter((name) => isConstant(THREE[name]));
+}
+
+/** @param {unknown} value */
+function isConstant(value) {
+  return typeof value === 'number' || typeof value === 'string';
+}

@@ -1,0 +1,134 @@
+//! three.js as a library: the user's own package, asked and never imitated.
+//!
+//! The package runs in a [`sandbox`], and its `WebGLRenderer` draws into a stand-in for the WebGL context.
+//! The scripts in `js/` set up what it draws. They test for features and never for a release.
+//! `docs/three.md` describes the whole.
+
+mod ask;
+mod authored;
+mod features;
+pub mod package;
+mod pool;
+pub mod sandbox;
+#[cfg(test)]
+mod tests;
+
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+
+use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
+use serde_json::json;
+
+use self::ask::{Asker, has_no_prefix, kind_json};
+use self::package::Package;
+pub use self::package::{find, is_package};
+use self::pool::Pool;
+use super::{Chunk, Chunks, Feature, Library, Setup, Subject};
+use crate::diagnostic::{Code, Diagnostic, Result};
+#[cfg(feature = "render")]
+use crate::render::{Shaders, frame::Frame, scene::Scene};
+use crate::source::{Files, Owner, Source, Span};
+use crate::stage::Stages;
+use crate::variant::Variant;
+
+const OLDEST_REVISION: u32 = 100;
+
+/// One release of three.js.
+pub struct Three {
+    name: String,
+    revision: u32,
+    chunks: Chunks,
+    programs: IndexMap<String, Stages<Chunk>>,
+    package: Arc<Package>,
+    asker: Asker,
+    /// The answers of [`Library::supplies`], by the question.
+    supplied: Mutex<FxHashMap<String, bool>>,
+}
+
+/// Loads the three.js package in `folder`.
+pub fn open(folder: &Path, files: &Files) -> Result<Three> {
+    let package = Arc::new(Package::open(folder, files)?);
+    let name = format!("three {}", package.version);
+    let pool = Pool::new(package.clone())?;
+    let (revision, texts): (u32, Vec<(String, String)>) = pool
+        .ask(|_, exports| {
+            let chunks: rquickjs::Object = exports.get("chunks")?;
+            Ok((exports.get("revision")?, chunks.props().collect::<rquickjs::Result<_>>()?))
+        })
+        .map_err(|failure| failure.or(Code::Library, &format!("`{}` is not three.js", folder.display())))?;
+    if revision < OLDEST_REVISION {
+        let message = format!("{name} is too old: the oldest release that works is r{OLDEST_REVISION}");
+        return Err(Diagnostic::new(Code::Library, message).into());
+    }
+
+    let chunk = |(chunk, text): (String, String)| {
+        let code = Source::new(format!("{name} <{chunk}>"), &text, Owner::Library).whole();
+        (chunk.clone(), Chunk { name: chunk.into(), code })
+    };
+    let chunks: Chunks = texts.into_iter().map(chunk).collect();
+    let asker = Asker::new(pool)?;
+    let bases: Vec<(String, Stages<String>)> = asker.call("bases", &())?;
+    let program = |(base, tops): (String, Stages<String>)| {
+        Some((base, Stages::try_from_fn(|stage| chunks.get(&tops[stage]).cloned().ok_or(())).ok()?))
+    };
+    let programs = bases.into_iter().filter_map(program).collect();
+    Ok(Three { name, revision, chunks, programs, package, asker, supplied: Mutex::default() })
+}
+
+impl Library for Three {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn revision(&self) -> Option<u32> {
+        Some(self.revision)
+    }
+
+    fn chunks(&self) -> &Chunks {
+        &self.chunks
+    }
+
+    fn chunk(&self, name: &str) -> Option<&Chunk> {
+        self.chunks.get(name).or_else(|| self.chunks.get(&self.asker.call::<String>("included", &name).ok()?))
+    }
+
+    fn authored(&self, chunk: &Chunk) -> Option<Span> {
+        authored::find(&self.package, chunk)
+    }
+
+    fn programs(&self) -> &IndexMap<String, Stages<Chunk>> {
+        &self.programs
+    }
+
+    fn features(&self, subject: &Subject) -> Result<Vec<Feature>> {
+        features::features(&self.asker, subject)
+    }
+
+    fn setups(&self, subject: &Subject, variant: &Variant) -> Result<Vec<Setup>> {
+        self.asker.setups(subject, variant)
+    }
+
+    fn reference(&self, subject: &Subject, variant: &Variant, body: Stages<&str>) -> Result<Option<Stages<String>>> {
+        if has_no_prefix(subject) {
+            return Ok(None);
+        }
+        Ok(self.asker.programs(subject, variant, body)?.into_iter().next().map(|program| program.text))
+    }
+
+    fn supplies(&self, subject: &Subject, uniform: &str) -> Result<bool> {
+        let request = json!({ "kind": kind_json(&subject.kind), "pass": subject.pass, "uniform": uniform });
+        let key = request.to_string();
+        if let Some(known) = self.supplied.lock().unwrap().get(&key) {
+            return Ok(*known);
+        }
+        let answer = self.asker.call("supplies", &request)?;
+        self.supplied.lock().unwrap().insert(key, answer);
+        Ok(answer)
+    }
+
+    #[cfg(feature = "render")]
+    fn frame(&self, scene: &Scene, _: &Arc<dyn Shaders>) -> Result<Frame> {
+        Err(Diagnostic::new(Code::Render, "three.js scenes cannot be drawn yet").at(scene.span.clone()).into())
+    }
+}

@@ -1,0 +1,102 @@
+//! The user's three.js package: where it is, and which of its files a script may import.
+
+use std::path::{Component, Path, PathBuf};
+
+use include_dir::{Dir, include_dir};
+use serde::Deserialize;
+
+use super::sandbox::Modules;
+use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::source::{Files, Owner};
+
+/// The build that bundlers and import maps use, and so the one that runs.
+const BUILD: &str = "build/three.module.js";
+/// How the names of the package's modules start, and those of ours.
+const THEIRS: &str = "three/";
+const OURS: &str = "shadergraft/";
+
+static SCRIPTS: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/library/three/js");
+
+/// Finds the package that `import 'three'` means in a file of `folder`, as Node does.
+pub fn find(folder: &Path) -> Result<PathBuf> {
+    // Node starts from the real path, which under pnpm or a linked workspace has other parents.
+    let start = folder.join(".").canonicalize().map_err(|error| Diagnostic::io("read", folder, &error))?;
+    let mut parents = start.ancestors().filter(|parent| !parent.ends_with("node_modules"));
+    let installed = |parent: &Path| Some(parent.join("node_modules/three")).filter(|path| path.is_dir());
+    parents.find_map(installed).ok_or_else(|| {
+        let message = format!("there is no `node_modules/three` in `{}` or above it", start.display());
+        let help = "run `npm install three`, or give the package's folder as the library";
+        Diagnostic::new(Code::Library, message).help(help).into()
+    })
+}
+
+/// Whether a folder holds a three.js package, and not chunks.
+pub fn is_package(folder: &Path) -> bool {
+    folder.join(BUILD).is_file()
+}
+
+/// A three.js package. As [`Modules`] it serves `three`, `three/addons/…` and its other files, and
+/// this crate's scripts as `shadergraft/…`.
+pub struct Package {
+    pub folder: PathBuf,
+    pub version: String,
+    pub files: Files,
+}
+
+impl Package {
+    pub fn open(folder: &Path, files: &Files) -> Result<Package> {
+        #[derive(Deserialize)]
+        struct Manifest {
+            version: String,
+        }
+
+        let manifest = files.text(&folder.join("package.json"), Owner::Library)?;
+        let Manifest { version } = serde_json::from_str(&manifest.text).map_err(|error| {
+            Diagnostic::new(
+                Code::Library,
+                format!("`{}` is not a package's manifest: {error}", manifest.path.display()),
+            )
+        })?;
+        Ok(Package { folder: folder.to_owned(), version, files: files.clone() })
+    }
+
+    /// Whether a specifier, or the name of a module, is one of those that a package serves.
+    pub fn serves(name: &str) -> bool {
+        name == "three" || name.starts_with(THEIRS) || name.starts_with(OURS)
+    }
+}
+
+impl Modules for Package {
+    fn resolve(&self, importer: &str, specifier: &str) -> Result<String> {
+        let name = match specifier {
+            "three" => format!("{THEIRS}{BUILD}"),
+            _ if specifier.starts_with('.') => format!("{importer}/../{specifier}"),
+            _ => specifier.replacen("three/addons/", "three/examples/jsm/", 1),
+        };
+        tidy(&name).filter(|name| Package::serves(name)).ok_or_else(|| {
+            Diagnostic::new(Code::Library, format!("`{importer}` imports `{specifier}`, which is outside three.js"))
+                .into()
+        })
+    }
+
+    fn load(&self, name: &str) -> Result<Vec<u8>> {
+        match name.strip_prefix(OURS).and_then(|script| SCRIPTS.get_file(script)) {
+            Some(script) => Ok(script.contents().to_vec()),
+            None => self.files.bytes(&self.folder.join(name.strip_prefix(THEIRS).unwrap_or(name))),
+        }
+    }
+}
+
+/// A relative path without `.` and `..`, unless it climbs out of its first folder.
+fn tidy(path: &str) -> Option<String> {
+    let mut parts = Vec::new();
+    for part in Path::new(path).components() {
+        match part {
+            Component::Normal(name) => parts.push(name.to_str()?),
+            Component::CurDir => {}
+            Component::ParentDir if parts.len() > 1 => parts.truncate(parts.len() - 1),
+            _ => return None,
+        }
+    }
+    Some(parts.join("/"))
+}

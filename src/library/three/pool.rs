@@ -1,0 +1,99 @@
+//! Engines with three.js loaded, lent to one thread at a time.
+//!
+//! A question takes a fraction of a millisecond and a load takes tens. So threads queue for the engines
+//! that there are, and another is loaded only once the queue has cost as much as a load does.
+
+use std::sync::{Arc, Condvar, Mutex};
+use std::time::{Duration, Instant};
+
+use rquickjs::{Ctx, Object};
+
+use super::package::Package;
+use super::sandbox::{Failure, Sandbox, import};
+use crate::diagnostic::{Code, Result};
+
+/// More engines than this cost memory and gain nothing.
+const MOST_ENGINES: usize = 4;
+/// The global that holds the exports of `js/index.js`.
+const EXPORTS: &str = "shadergraft";
+
+pub struct Pool {
+    package: Arc<Package>,
+    load_time: Duration,
+    state: Mutex<State>,
+    returned: Condvar,
+}
+
+struct State {
+    idle: Vec<Sandbox>,
+    engines: usize,
+    /// The time that threads have spent in the queue since the last load.
+    waited: Duration,
+}
+
+impl Pool {
+    /// Loads the first engine.
+    pub fn new(package: Arc<Package>) -> Result<Pool> {
+        let started = Instant::now();
+        let state = State { idle: vec![load(&package)?], engines: 1, waited: Duration::ZERO };
+        Ok(Pool { package, load_time: started.elapsed(), state: Mutex::new(state), returned: Condvar::new() })
+    }
+
+    /// Runs a job that is given the exports of `js/index.js`.
+    pub fn ask<T>(
+        &self,
+        job: impl for<'js> FnOnce(&Ctx<'js>, Object<'js>) -> rquickjs::Result<T>,
+    ) -> Result<T, Failure> {
+        self.with(|engine| engine.run(|ctx| job(ctx, ctx.globals().get(EXPORTS)?)))
+    }
+
+    /// Lends an engine.
+    pub fn with<T>(&self, job: impl FnOnce(&Sandbox) -> Result<T, Failure>) -> Result<T, Failure> {
+        let mut loan = self.borrow();
+        let engine = loan.engine.take().map_or_else(|| load(&self.package), Ok).map_err(Failure::Refused)?;
+        let result = job(&engine);
+        // A script that a limit stopped has left its work half done.
+        let is_spoilt = matches!(&result, Err(Failure::Refused(error)) if error.codes().eq([Code::Limit.name()]));
+        loan.engine = (!is_spoilt).then_some(engine);
+        result
+    }
+
+    fn borrow(&self) -> Loan<'_> {
+        let mut state = self.state.lock().unwrap();
+        while state.idle.is_empty() {
+            if state.engines == 0 || (state.engines < MOST_ENGINES && state.waited > self.load_time) {
+                state.engines += 1;
+                state.waited = Duration::ZERO;
+                break;
+            }
+            let queued = Instant::now();
+            state = self.returned.wait(state).unwrap();
+            state.waited += queued.elapsed();
+        }
+        Loan { pool: self, engine: state.idle.pop() }
+    }
+}
+
+/// One of the pool's places. It is given back with its engine, or given up if it has none.
+struct Loan<'a> {
+    pool: &'a Pool,
+    engine: Option<Sandbox>,
+}
+
+impl Drop for Loan<'_> {
+    fn drop(&mut self) {
+        let mut state = self.pool.state.lock().unwrap();
+        match self.engine.take() {
+            Some(engine) => state.idle.push(engine),
+            None => state.engines -= 1,
+        }
+        self.pool.returned.notify_one();
+    }
+}
+
+fn load(package: &Arc<Package>) -> Result<Sandbox> {
+    let engine = Sandbox::new(package.clone())?;
+    let loaded = engine.run(|ctx| ctx.globals().set(EXPORTS, import(ctx, "shadergraft/index.js")?));
+    let doing = format!("cannot load three.js from `{}`", package.folder.display());
+    loaded.map(|()| engine).map_err(|failure| failure.or(Code::Library, &doing))
+}
