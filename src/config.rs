@@ -138,6 +138,7 @@ impl<'de, S: Deserialize<'de>, T: Deserialize<'de>> Deserialize<'de> for Either<
 }
 
 /// A value whose type depends on its shape. Unlike `untagged`, this keeps places and precise errors.
+#[derive(Clone, Debug)]
 pub enum Shape<B, L, T> {
     Bare(B),
     List(L),

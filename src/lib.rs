@@ -9,9 +9,11 @@ mod lower;
 mod project;
 #[cfg(feature = "render")]
 mod render;
+mod patch;
 mod source;
 mod stage;
 mod suggest;
+mod traced;
 mod variant;
 
 pub use diagnostic::Error;

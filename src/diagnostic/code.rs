@@ -96,3 +96,20 @@ impl std::fmt::Display for Code {
         f.write_str(self.name())
     }
 }
+
+/// The code of a warning that is not to be given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[serde(try_from = "String")]
+pub struct Allowed(pub Code);
+
+impl TryFrom<String> for Allowed {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        let mut allowable = Code::ALL.iter().filter(|code| code.severity() != Severity::Error);
+        let names = crate::suggest::listed(allowable.clone());
+        let found = allowable.find(|code| code.name() == name);
+        // These are serde's own words, to which `config` adds the nearest name.
+        found.map(|code| Allowed(*code)).ok_or(format!("unknown variant `{name}`, expected one of {names}"))
+    }
+}

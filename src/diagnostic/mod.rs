@@ -7,7 +7,7 @@ mod json;
 use std::fmt;
 use std::path::Path;
 
-pub use code::{Code, Severity};
+pub use code::{Allowed, Code, Severity};
 pub use draw::Colors;
 
 use crate::source::Span;

@@ -98,6 +98,15 @@ pub enum Kind {
     Own { lights: bool, raw: bool },
 }
 
+impl Kind {
+    pub fn base(&self) -> Option<&str> {
+        match self {
+            Kind::Base(base) => Some(base),
+            Kind::Own { .. } => None,
+        }
+    }
+}
+
 /// Which of a material's programs is meant: its own, or one that draws it into a shadow map.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
 #[serde(rename_all = "lowercase")]

@@ -1,3 +1,108 @@
-//! The project file.
+//! `shadergraft.toml`: the library, the targets, the materials and the scenes.
 
+mod material;
 pub mod scene;
+mod variants;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use material::{Material, MaterialFile};
+use serde::{Deserialize, Serialize};
+pub use variants::Variants;
+
+use crate::config::{self, At, Table};
+use crate::diagnostic::{Allowed, Code, Diagnostic, Result};
+use crate::source::{Files, Owner, Source};
+use crate::suggest::{did_you_mean, listed};
+
+pub const FILE_NAME: &str = "shadergraft.toml";
+
+/// A shadergraft project.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct ProjectFile {
+    /// `builtin` (the default), `three` (`node_modules/three`, found as Node finds it), or the path of a
+    /// three.js package or of a chunk folder.
+    pub library: Option<At<String>>,
+    /// What `build` writes. The default is `glsl`, `wgsl`, `spirv` and, with three.js, `js`.
+    pub targets: Option<Vec<At<Target>>>,
+    /// The folder that `build` writes to. The default is `dist`.
+    pub out: Option<PathBuf>,
+    /// A folder of your own chunks. One with a library chunk's name overrides it, and may include that
+    /// name to get the original.
+    pub chunks: Option<At<PathBuf>>,
+    /// Warnings not to give anywhere in the project.
+    #[serde(default)]
+    pub allow: Vec<Allowed>,
+    /// The materials, by name.
+    #[serde(default)]
+    pub materials: Table<MaterialFile>,
+    /// What `render` draws, by name.
+    #[serde(default)]
+    pub scenes: Table<scene::Scene>,
+}
+
+/// A kind of output.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Target {
+    /// The assembled GLSL ES, token for token what three.js hands to WebGL.
+    Glsl,
+    /// WGSL, for wgpu and WebGPU.
+    Wgsl,
+    /// SPIR-V, for wgpu and Vulkan.
+    Spirv,
+    /// GLSL for desktop OpenGL.
+    GlslDesktop,
+    /// An ES module with its `.d.ts`, which applies the patches to a three.js material.
+    Js,
+}
+
+/// A project file that has been read. The files that it names are read when they are needed, so that a
+/// fault in one material leaves the others usable.
+#[derive(Clone, Debug)]
+pub struct Project {
+    pub source: Arc<Source>,
+    pub file: ProjectFile,
+    pub files: Files,
+}
+
+impl Project {
+    /// Reads a project file, or the one in a folder.
+    pub fn read(path: &Path, files: &Files) -> Result<Project> {
+        let path = match path {
+            path if path == Path::new(".") => PathBuf::from(FILE_NAME),
+            path if path.is_dir() => path.join(FILE_NAME),
+            path => path.to_owned(),
+        };
+        let source = files.text(&path, Owner::User).map_err(|mut error| {
+            if !path.exists() {
+                error.diagnostics[0].help.push("`shadergraft init` writes a new project".into());
+            }
+            error
+        })?;
+        let file: ProjectFile = config::parse(&source)?;
+        Ok(Project { source, file, files: files.clone() })
+    }
+
+    pub fn out(&self) -> PathBuf {
+        self.source.sibling(self.file.out.as_deref().unwrap_or(Path::new("dist")))
+    }
+
+    pub fn material_names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.file.materials.keys().map(|name| name.as_str())
+    }
+
+    /// Reads a material's sources and patches. An unknown name is a `usage` error with no place.
+    pub fn material(&self, name: &str) -> Result<Material> {
+        let Some((name, file)) = self.file.materials.get_key_value(name) else {
+            let known = self.material_names();
+            let help = did_you_mean(name, known.clone()).unwrap_or(format!("its materials are {}", listed(known)));
+            return Err(Diagnostic::new(Code::Usage, format!("the project has no material `{name}`")).help(help).into());
+        };
+        Material::read(name, file, self)
+    }
+}

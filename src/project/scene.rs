@@ -170,7 +170,7 @@ pub struct Expect {
 }
 
 /// Any TOML value, with the place of each of its parts.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Value {
     Bare(Setting),
     List(Vec<At<Value>>),

@@ -1,0 +1,230 @@
+//! One edit of a patch: its place, its actions and its filters.
+
+use std::sync::Arc;
+
+use regex::Regex;
+
+use super::file::{EditFile, GlslFile};
+use super::params::Params;
+use super::versions::Versions;
+use crate::config::{At, Either, List};
+use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::library::{Kind, Pass};
+use crate::source::{Files, Owner, Source, Span};
+use crate::stage::Stage;
+use crate::traced::Traced;
+use crate::variant::Setting;
+
+#[derive(Clone, Debug)]
+pub struct Edit {
+    /// The `[[edit]]` line.
+    pub span: Span,
+    pub stages: Vec<Stage>,
+    pub place: Place,
+    pub count: Count,
+    pub nth: Option<(usize, Span)>,
+    /// In the order in which their GLSL comes to stand.
+    pub actions: Vec<(Action, Glsl)>,
+    pub versions: Option<Versions>,
+    pub bases: Vec<(String, Span)>,
+    pub shadow: bool,
+}
+
+/// Up to three steps, each searched for inside the one before. A step lists alternatives, or is empty.
+#[derive(Clone, Debug)]
+pub struct Place {
+    pub chunk: Vec<Needle>,
+    pub function: Vec<Needle>,
+    pub pattern: Vec<Needle>,
+}
+
+/// One thing to search for, as the patch spells it.
+#[derive(Clone, Debug)]
+pub struct Needle {
+    pub kind: NeedleKind,
+    pub text: String,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum NeedleKind {
+    Chunk,
+    Function,
+    Text,
+    Regex(Regex),
+}
+
+/// How many times a place must be found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Count {
+    Exactly(usize),
+    OneOrMore,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    Before,
+    Replace,
+    Start,
+    End,
+    After,
+}
+
+/// The code of an action, and the value that gave it.
+#[derive(Clone, Debug)]
+pub struct Glsl {
+    pub text: Traced,
+    pub span: Span,
+}
+
+impl Edit {
+    pub(super) fn read(file: &At<EditFile>, source: &Arc<Source>, params: &Params, files: &Files) -> Result<Edit> {
+        let span = file.span(source);
+        let span = span.slice(0..span.text().find('\n').unwrap_or(span.text().len()));
+        let place = Place::read(file, source, params)?;
+        let written = [
+            (Action::Before, &file.before),
+            (Action::Replace, &file.replace),
+            (Action::Start, &file.start),
+            (Action::End, &file.end),
+            (Action::After, &file.after),
+        ];
+        let mut actions = Vec::new();
+        for (action, glsl) in written {
+            let Some(glsl) = glsl else { continue };
+            if matches!(action, Action::Start | Action::End) {
+                if place.function.is_empty() || !place.pattern.is_empty() {
+                    let message = "`start` and `end` need a `function` as the place";
+                    return Err(fault(message, glsl.span(source)).help("elsewhere, use `before` or `after`").into());
+                } else if file.replace.is_some() {
+                    return Err(fault("a function that is replaced has no body to add to", glsl.span(source)).into());
+                }
+            }
+            actions.push((action, Glsl::read(glsl, source, params, files)?));
+        }
+        if place.steps().next().is_none() {
+            return Err(fault("this edit has no place", span).help("add `chunk`, `text`, `regex` or `function`").into());
+        } else if actions.is_empty() {
+            let help = "add `replace`, `before`, `after`, `start` or `end`";
+            return Err(fault("this edit has no action", span).help(help).into());
+        }
+        let count = match file.count.as_ref().map(|count| (&count.value, count.span(source))) {
+            None => Count::Exactly(1),
+            Some((Setting::Int(count @ 1..), _)) => Count::Exactly(*count as usize),
+            Some((Setting::Text(text), _)) if text == "all" => Count::OneOrMore,
+            Some((_, span)) => return Err(fault("`count` is a whole number from 1, or \"all\"", span).into()),
+        };
+        let nth = file.nth.as_ref().map(|nth| (nth.value, nth.span(source)));
+        match (&nth, count) {
+            (Some((0, span)), _) => return Err(fault("`nth` counts from 1", span.clone()).into()),
+            (Some((nth, span)), Count::Exactly(count)) if *nth > count => {
+                let fault = fault(&format!("`nth` is {nth}, but the place must be found {}", times(count)), span.clone());
+                return Err(fault.help("say how many there are with `count`, or add `count = \"all\"`").into());
+            }
+            _ => {}
+        }
+        let bases = file.bases.iter().flat_map(|bases| bases.iter());
+        Ok(Edit {
+            span,
+            stages: Stage::ALL.into_iter().filter(|stage| file.stage.iter().any(|s| s.value == *stage)).collect(),
+            place,
+            count,
+            nth,
+            actions,
+            versions: file.versions.as_ref().map(|versions| versions.value.clone()),
+            bases: bases.map(|base| (base.to_string(), base.span(source))).collect(),
+            shadow: file.shadow.unwrap_or(true),
+        })
+    }
+
+    /// Whether the edit's filters let it into a program.
+    pub fn applies(&self, kind: &Kind, pass: Pass, revision: Option<u32>) -> bool {
+        let program = pass.shadow_program().or(kind.base());
+        let names = |base: &str| program == Some(base) || (base == "standard" && program == Some("physical"));
+        (self.shadow || pass == Pass::Color)
+            && self.versions.as_ref().is_none_or(|versions| versions.contains(revision))
+            && (self.bases.is_empty() || self.bases.iter().any(|(base, _)| names(base)))
+    }
+}
+
+impl Place {
+    fn read(file: &EditFile, source: &Arc<Source>, params: &Params) -> Result<Place> {
+        if let (Some(_), Some(regex)) = (&file.text, &file.regex) {
+            return Err(fault("an edit has a `text` or a `regex`, not both", regex[0].span(source)).into());
+        }
+        let needles = |list: &Option<List<String>>, read: &dyn Fn(&str, &Span) -> Result<(NeedleKind, String)>| {
+            let needle = |item: &At<String>| {
+                let span = item.span(source);
+                if item.trim().is_empty() {
+                    return Err(fault("a place cannot be empty", span).into());
+                }
+                read(item, &span).map(|(kind, text)| Needle { kind, text, span })
+            };
+            list.iter().flat_map(|list| list.iter()).map(needle).collect::<Result<Vec<_>>>()
+        };
+        let texts = needles(&file.text, &|text, span| Ok((NeedleKind::Text, params.string(text, span)?.to_string())))?;
+        let regexes = needles(&file.regex, &|text, span| Ok((NeedleKind::Regex(compile(text, span)?), text.into())))?;
+        Ok(Place {
+            chunk: needles(&file.chunk, &|name, _| Ok((NeedleKind::Chunk, name.into())))?,
+            function: needles(&file.function, &|name, _| Ok((NeedleKind::Function, name.into())))?,
+            pattern: [texts, regexes].concat(),
+        })
+    }
+
+    /// The steps that the edit gives, the outermost first.
+    pub fn steps(&self) -> impl DoubleEndedIterator<Item = &[Needle]> {
+        [&self.chunk, &self.function, &self.pattern].into_iter().map(Vec::as_slice).filter(|step| !step.is_empty())
+    }
+}
+
+impl Needle {
+    /// The needle in words, such as "chunk `map_fragment`".
+    pub fn describe(&self) -> String {
+        let noun = match self.kind {
+            NeedleKind::Chunk => "chunk",
+            NeedleKind::Function => "function",
+            NeedleKind::Text => "text",
+            NeedleKind::Regex(_) => "regex",
+        };
+        let text = self.text.split_whitespace().collect::<Vec<_>>().join(" ");
+        match text.char_indices().nth(60) {
+            Some((cut, _)) => format!("{noun} `{}...`", &text[..cut]),
+            None => format!("{noun} `{text}`"),
+        }
+    }
+}
+
+impl Glsl {
+    fn read(value: &GlslFile, source: &Arc<Source>, params: &Params, files: &Files) -> Result<Glsl> {
+        let span = value.span(source);
+        let text = match &value.value {
+            Either::Short(text) => params.string(text, &span)?,
+            Either::Table(named) => {
+                let file = files.text(&source.sibling(&named.file.value), Owner::User);
+                params.substitute(&Traced::from(&file.map_err(|error| error.at(&span))?.whole()))?
+            }
+        };
+        Ok(Glsl { text, span })
+    }
+}
+
+/// "once", "twice" or "3 times".
+pub fn times(count: usize) -> String {
+    match count {
+        1 => "once".into(),
+        2 => "twice".into(),
+        _ => format!("{count} times"),
+    }
+}
+
+fn compile(pattern: &str, span: &Span) -> Result<Regex> {
+    Regex::new(pattern).map_err(|error| {
+        let report = error.to_string();
+        let cause = report.rsplit("error: ").next().unwrap_or(&report);
+        fault(&format!("this regex is not valid: {cause}"), span.clone()).into()
+    })
+}
+
+fn fault(message: &str, span: Span) -> Diagnostic {
+    Diagnostic::new(Code::Config, message).at(span)
+}

@@ -1,0 +1,105 @@
+//! Patches: reading them, and applying their edits to a stage's text.
+
+mod declarations;
+mod edit;
+mod file;
+mod params;
+mod versions;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub use declarations::{Declarations, Global, Type, Uniform, check_name};
+pub use edit::{Action, Edit};
+pub use params::Value;
+
+use crate::config::{self, At, Table};
+use crate::diagnostic::{Allowed, Code, Diagnostic, Result};
+use crate::limits;
+use crate::source::{Files, Owner, Source, Span};
+use crate::suggest::did_you_mean;
+
+/// The patches of one material, in the order in which they apply, with their parameters filled in.
+#[derive(Clone, Debug, Default)]
+pub struct Patches {
+    pub list: Vec<Patch>,
+    pub declarations: Declarations,
+}
+
+#[derive(Clone, Debug)]
+pub struct Patch {
+    pub source: Arc<Source>,
+    /// Where the project, or another patch, asks for it.
+    pub named: Span,
+    pub description: Option<String>,
+    pub edits: Vec<Edit>,
+    pub allow: Vec<Allowed>,
+}
+
+impl Patches {
+    /// Reads the patches that `project` names, and those that they require.
+    pub fn read(paths: &[At<PathBuf>], overrides: &Table<At<Value>>, project: &Arc<Source>, files: &Files) -> Result<Self> {
+        let mut reader = Reader {
+            overrides: (overrides, project),
+            files,
+            patches: Patches::default(),
+            params: Vec::new(),
+            seen: Vec::new(),
+            open: Vec::new(),
+        };
+        for path in paths {
+            reader.read(path, project)?;
+        }
+        if let Some(name) = overrides.keys().find(|name| !reader.params.contains(name)) {
+            let fault = Diagnostic::new(Code::Config, format!("no patch of this material has the parameter `{name}`"));
+            let help = did_you_mean(name, reader.params.iter().map(String::as_str));
+            return Err(fault.at(name.span(project)).maybe_help(help).into());
+        }
+        Ok(reader.patches)
+    }
+
+    pub fn edits(&self) -> impl Iterator<Item = &Edit> {
+        self.list.iter().flat_map(|patch| &patch.edits)
+    }
+}
+
+struct Reader<'a> {
+    overrides: (&'a Table<At<Value>>, &'a Arc<Source>),
+    files: &'a Files,
+    patches: Patches,
+    params: Vec<String>,
+    /// Canonical paths: of every patch met, and of those whose requirements are still being read.
+    seen: Vec<PathBuf>,
+    open: Vec<PathBuf>,
+}
+
+impl Reader<'_> {
+    fn read(&mut self, path: &At<PathBuf>, from: &Arc<Source>) -> Result<()> {
+        let (named, path) = (path.span(from), from.sibling(&path.value));
+        let source = self.files.text(&path, Owner::User).map_err(|error| error.at(&named))?;
+        let identity = path.canonicalize().unwrap_or(path);
+        if self.open.contains(&identity) {
+            let message = format!("`{}` requires itself", source.path.display());
+            return Err(Diagnostic::new(Code::Cycle, message).at(named).into());
+        } else if self.open.len() >= limits::INCLUDE_DEPTH {
+            let message = format!("patches require patches deeper than the limit of {}", limits::INCLUDE_DEPTH);
+            return Err(Diagnostic::new(Code::Limit, message).at(named).into());
+        } else if self.seen.contains(&identity) {
+            return Ok(());
+        }
+        let file: file::PatchFile = config::parse(&source)?;
+        self.seen.push(identity.clone());
+        self.open.push(identity);
+        for required in &file.requires {
+            self.read(required, &source)?;
+        }
+        self.open.pop();
+
+        let params = params::Params::new((&file.params, &source), self.overrides)?;
+        self.params.extend(file.params.keys().map(ToString::to_string));
+        self.patches.declarations.add(&file, &source, &params)?;
+        let edits = file.edit.iter().map(|edit| Edit::read(edit, &source, &params, self.files)).collect::<Result<_>>()?;
+        self.patches.list.push(Patch { source, named, description: file.description, edits, allow: file.allow });
+        Ok(())
+    }
+}

@@ -1,0 +1,135 @@
+//! Turns the strings of a patch file into traced text, with `${name}` replaced.
+
+use std::sync::{Arc, LazyLock};
+
+use regex::Regex;
+use serde::Deserialize;
+
+use crate::config::{At, Table};
+use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::glsl::lex;
+use crate::source::{Source, Span};
+use crate::suggest::did_you_mean;
+use crate::traced::Traced;
+use crate::variant::Setting;
+
+/// A parameter's value. A list stands for its items with commas between, as in `vec3( ${wind} )`.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(untagged, expecting = "expected a boolean, a number, a string or a list of them")]
+pub enum Value {
+    One(Setting),
+    Many(Vec<Setting>),
+}
+
+/// The parameters of one patch, as GLSL.
+pub struct Params(indexmap::IndexMap<String, String>);
+
+static REFERENCE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\$\{ *([A-Za-z_][0-9A-Za-z_-]*) *\}").unwrap());
+
+impl Params {
+    /// `own` is the patch's table, and `overrides` the material's.
+    pub fn new(own: (&Table<At<Value>>, &Arc<Source>), overrides: (&Table<At<Value>>, &Arc<Source>)) -> Result<Params> {
+        let mut params = indexmap::IndexMap::new();
+        for (name, default) in own.0 {
+            let (value, source) = overrides.0.get(name).map_or((default, own.1), |value| (value, overrides.1));
+            // `speed = 3` in the project must not turn a float of the patch into an int.
+            let is_float = default.items().iter().any(|item| matches!(item, Setting::Float(_)));
+            let spell = |item: &Setting| match *item {
+                Setting::Int(number) if is_float => Ok(Setting::Float(number as f64).to_string()),
+                Setting::Float(number) if !number.is_finite() => {
+                    Err(format!("GLSL has no way to write `{number}`, the value of `{name}`"))
+                }
+                _ => Ok(item.to_string()),
+            };
+            let items = value.items().iter().map(spell).collect::<Result<Vec<_>, _>>();
+            let items = items.map_err(|message| Diagnostic::new(Code::Config, message).at(value.span(source)))?;
+            params.insert(name.to_string(), items.join(", "));
+        }
+        Ok(Params(params))
+    }
+
+    /// A TOML string at `span`, whose value is `text`.
+    pub fn string(&self, text: &str, span: &Span) -> Result<Traced> {
+        self.substitute(&trace_string(text, span))
+    }
+
+    pub fn substitute(&self, text: &Traced) -> Result<Traced> {
+        let (mut result, mut copied) = (Traced::default(), 0);
+        for found in REFERENCE.captures_iter(text) {
+            let (range, name) = (found.get_match().range(), &found[1]);
+            let origin = text.origin(range.clone()).expect("a match is not empty");
+            let Some(value) = self.0.get(name) else {
+                if lex(text).all(|token| !token.range.contains(&range.start)) {
+                    continue; // In a comment, it is only text.
+                }
+                let help = did_you_mean(name, self.0.keys().map(String::as_str));
+                let help = help.unwrap_or(format!("give it a value under `[params]`, as in `{name} = 1.0`"));
+                let message = format!("this patch has no parameter `{name}`");
+                return Err(Diagnostic::new(Code::Config, message).at(origin).help(help).into());
+            };
+            result.push_part(text, copied..range.start);
+            // `a-${b}` must not become a decrement when `b` is negative.
+            let gap = if result.ends_with('-') && value.starts_with('-') { " " } else { "" };
+            result.push_for(&format!("{gap}{value}"), &origin);
+            copied = range.end;
+        }
+        result.push_part(text, copied..text.len());
+        Ok(result)
+    }
+}
+
+impl Value {
+    fn items(&self) -> &[Setting] {
+        match self {
+            Value::One(item) => std::slice::from_ref(item),
+            Value::Many(items) => items,
+        }
+    }
+}
+
+/// Pairs the value of a TOML string with its spelling, which has quotes and may have escapes.
+fn trace_string(value: &str, span: &Span) -> Traced {
+    let spelling = span.text();
+    let quotes = if spelling.starts_with("'''") || spelling.starts_with("\"\"\"") { 3 } else { 1 };
+    let mut at = quotes + usize::from(quotes == 3 && spelling[3..].starts_with('\n'));
+    let (mut traced, mut rest) = (Traced::default(), value);
+    while !rest.is_empty() {
+        let escape = spelling[at..].find('\\').filter(|_| spelling.starts_with('"'));
+        let plain = escape.unwrap_or(rest.len()).min(rest.len());
+        traced.push_span(&span.slice(at..at + plain));
+        (at, rest) = (at + plain, &rest[plain..]);
+        let Some(character) = rest.chars().next() else { break };
+        let length = match spelling.as_bytes()[at + 1] {
+            b'x' => 4,
+            b'u' => 6,
+            b'U' => 10,
+            b' ' | b'\t' | b'\n' => {
+                at = spelling.len() - spelling[at + 1..].trim_ascii_start().len();
+                continue;
+            }
+            _ => 2,
+        };
+        traced.push_for(&rest[..character.len_utf8()], &span.slice(at..at + length));
+        (at, rest) = (at + length, &rest[character.len_utf8()..]);
+    }
+    traced
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::source::Owner;
+
+    #[test]
+    fn every_spelling_of_a_string_is_traced() {
+        let spellings = [r#"'a\b z'"#, r#""a\n\t\u00e9\\\"\U0001F600 z""#, "'''\na\n\\ z'''", "\"\"\"\na \\\n  \n z\"\"\"\""];
+        for spelling in spellings {
+            let source = Source::new("patch.toml", &format!("key = {spelling}"), Owner::User);
+            let value = &crate::config::parse::<Table<At<String>>>(&source).unwrap()["key"];
+            let traced = trace_string(value, &value.span(&source));
+            assert_eq!(&*traced, value.as_str());
+            let z = traced.find('z').unwrap();
+            assert_eq!(traced.origin(z..z + 1).unwrap().range.start, source.text.find('z').unwrap());
+        }
+    }
+}

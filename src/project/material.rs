@@ -1,0 +1,98 @@
+//! One material of a project: where its shaders come from, its patches, and its variants.
+
+use std::path::PathBuf;
+
+use serde::Deserialize;
+
+use super::Project;
+use super::variants::{Variants, VariantsFile};
+use crate::config::{At, List, Table};
+use crate::diagnostic::{Allowed, Code, Diagnostic, Result};
+use crate::library::Kind;
+use crate::patch::{Patches, Value};
+use crate::source::{Owner, Span};
+use crate::stage::Stages;
+
+/// A stock material or your own sources, with patches.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct MaterialFile {
+    /// The library's program to start from, such as `phong`. With a list, each is checked and emitted.
+    base: Option<List<String>>,
+    /// Your own vertex shader, in place of `base`.
+    vertex: Option<At<PathBuf>>,
+    /// Your own fragment shader, in place of `base`.
+    fragment: Option<At<PathBuf>>,
+    /// Whether your own shaders get the scene's lights, as with `ShaderMaterial.lights`.
+    lights: Option<At<bool>>,
+    /// Whether your own shaders are complete, with their own `#version`, and get no prefix.
+    raw: Option<At<bool>>,
+    /// Patch files, applied in order.
+    #[serde(default)]
+    patches: Vec<At<PathBuf>>,
+    /// Overrides `[params]` in every patch that has the name.
+    #[serde(default)]
+    params: Table<At<Value>>,
+    /// Whether the depth and distance programs get the edits too, so that shadows follow.
+    cast_shadow: Option<bool>,
+    /// Lists of features and defines, whose product is checked and emitted. Without it, `check` sweeps.
+    variants: Option<VariantsFile>,
+    /// Warnings not to give for this material.
+    #[serde(default)]
+    allow: Vec<Allowed>,
+}
+
+/// A material with its files read.
+#[derive(Clone, Debug)]
+pub struct Material {
+    pub name: String,
+    /// The name, in the project file.
+    pub span: Span,
+    /// Each base and where it is named, or the one entry for own sources.
+    pub kinds: Vec<(Kind, Span)>,
+    /// The own sources, if there is no base.
+    pub sources: Option<Stages<Span>>,
+    pub patches: Patches,
+    pub cast_shadow: Option<bool>,
+    pub variants: Option<Variants>,
+    /// The material's and the project's.
+    pub allow: Vec<Allowed>,
+}
+
+impl Material {
+    pub(super) fn read(name: &At<String>, file: &MaterialFile, project: &Project) -> Result<Material> {
+        let source = &project.source;
+        let span = name.span(source);
+        let fault = |message: &str, span: Span| Err(Diagnostic::new(Code::Config, message).at(span).into());
+        let is_on = |flag: &Option<At<bool>>| flag.as_ref().is_some_and(|flag| flag.value);
+        let read = |path: &At<PathBuf>| {
+            let read = project.files.text(&source.sibling(&path.value), Owner::User);
+            read.map(|text| text.whole()).map_err(|error| error.at(&path.span(source)))
+        };
+        let (kinds, sources) = match (&file.base, &file.vertex, &file.fragment) {
+            (Some(bases), None, None) => {
+                if let Some(flag) = file.lights.as_ref().or(file.raw.as_ref()) {
+                    return fault("`lights` and `raw` are for own sources, not for a `base`", flag.span(source));
+                }
+                let bases: indexmap::IndexSet<_> = bases.iter().collect();
+                (bases.into_iter().map(|base| (Kind::Base(base.to_string()), base.span(source))).collect(), None)
+            }
+            (None, Some(vertex), Some(fragment)) => (
+                vec![(Kind::Own { lights: is_on(&file.lights), raw: is_on(&file.raw) }, span.clone())],
+                Some(Stages { vertex: read(vertex)?, fragment: read(fragment)? }),
+            ),
+            (Some(bases), ..) => return fault("a material has a `base` or own sources, not both", bases[0].span(source)),
+            (None, ..) => return fault(&format!("material `{name}` needs a `base`, or `vertex` and `fragment`"), span),
+        };
+        Ok(Material {
+            name: name.to_string(),
+            span,
+            kinds,
+            sources,
+            patches: Patches::read(&file.patches, &file.params, source, &project.files)?,
+            cast_shadow: file.cast_shadow,
+            variants: file.variants.as_ref().map(|variants| Variants::new(variants, source)).transpose()?,
+            allow: [project.file.allow.as_slice(), &file.allow].concat(),
+        })
+    }
+}

@@ -1,0 +1,3 @@
+//! Tests that use shadergraft from outside. They are one crate, because each crate costs a link.
+
+mod support;
