@@ -6,6 +6,8 @@ pub const TEXT_SIZE: usize = 16 << 20;
 pub const ASSET_SIZE: usize = 256 << 20;
 /// Chunks that include chunks, and patches that require patches.
 pub const INCLUDE_DEPTH: usize = 64;
+/// Folders in folders, below a folder of chunks.
+pub const FOLDER_DEPTH: usize = 16;
 /// Iterations of one unrolled loop.
 pub const UNROLL_ITERATIONS: usize = 4096;
 /// Variants in one material's `variants` table.

@@ -50,6 +50,7 @@ impl fmt::Display for Stage {
 
 /// One value for each stage.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Stages<T> {
     pub vertex: T,
     pub fragment: T,

@@ -3,6 +3,7 @@
 //! A library answers three questions: what are its chunks and programs, what goes in front of a program
 //! for a variant, and what is drawn for a scene.
 
+pub mod folder;
 #[cfg(feature = "three")]
 pub mod three;
 

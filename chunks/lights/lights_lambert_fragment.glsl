@@ -1,0 +1,1 @@
+LambertMaterial material = LambertMaterial( diffuseColor.rgb );

@@ -1,0 +1,1 @@
+BlinnPhongMaterial material = BlinnPhongMaterial( diffuseColor.rgb, specular, shininess, specularStrength );

@@ -1,0 +1,2 @@
+#define LAMBERT
+#include <lit_vert>

@@ -1,0 +1,2 @@
+#define PHONG
+#include <lit_vert>

@@ -1,0 +1,22 @@
+#define STANDARD
+
+uniform vec3 diffuse, emissive;
+uniform float opacity, roughness, metalness;
+
+#include <surface_pars_fragment>
+#include <lit_pars_fragment>
+#include <lights_physical_pars_fragment>
+#include <clipping_planes_pars_fragment>
+
+void main() {
+	vec3 totalEmissiveRadiance = emissive;
+	#include <surface_fragment>
+	#include <roughnessmap_fragment>
+	#include <metalnessmap_fragment>
+	#include <normal_fragment_begin>
+	#include <normal_fragment_maps>
+	#include <emissivemap_fragment>
+	#include <lights_physical_fragment>
+	#include <lit_fragment>
+	#include <finish_fragment>
+}

@@ -1,0 +1,2 @@
+#define STANDARD
+#include <lit_vert>

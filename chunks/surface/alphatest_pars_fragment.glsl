@@ -1,0 +1,3 @@
+#ifdef USE_ALPHATEST
+	uniform float alphaTest;
+#endif

@@ -1,0 +1,3 @@
+#ifdef USE_COLOR
+	diffuseColor *= vColor;
+#endif

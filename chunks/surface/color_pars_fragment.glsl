@@ -1,0 +1,3 @@
+#ifdef USE_COLOR
+	varying vec4 vColor;
+#endif

@@ -1,0 +1,3 @@
+#ifdef USE_EMISSIVEMAP
+	totalEmissiveRadiance *= texture2D( emissiveMap, vEmissiveMapUv ).rgb;
+#endif

@@ -1,0 +1,3 @@
+#ifdef USE_EMISSIVEMAP
+	uniform sampler2D emissiveMap;
+#endif

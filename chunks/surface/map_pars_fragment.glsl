@@ -1,0 +1,3 @@
+#ifdef USE_MAP
+	uniform sampler2D map;
+#endif

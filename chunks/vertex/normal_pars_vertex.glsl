@@ -1,0 +1,3 @@
+#ifndef FLAT_SHADED
+	varying vec3 vNormal;
+#endif

@@ -1,0 +1,3 @@
+#ifndef FLAT_SHADED
+	vNormal = normalize( transformedNormal );
+#endif
