@@ -22,3 +22,12 @@ pub const SCRIPT_MEMORY: usize = 512 << 20;
 pub const SCRIPT_STACK: usize = 1 << 20;
 /// The time that JavaScript has for one job, such as loading three.js or recording a scene.
 pub const SCRIPT_TIME: std::time::Duration = std::time::Duration::from_secs(10);
+/// Pixels along a side of a picture or an image file.
+#[cfg(feature = "render")]
+pub const IMAGE_SIDE: u32 = 8192;
+/// Vertices of one geometry.
+#[cfg(feature = "render")]
+pub const VERTICES: usize = 4 << 20;
+/// How long the adapter may take over one picture.
+#[cfg(feature = "render")]
+pub const DRAW_TIME: std::time::Duration = std::time::Duration::from_secs(120);

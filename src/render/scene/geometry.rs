@@ -8,8 +8,10 @@ use serde::Serialize;
 
 use super::{Mesh, Solid, SolidKind};
 use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::limits;
 use crate::render::frame;
 use crate::source::Span;
+use crate::suggest::listed;
 
 #[derive(Clone, Debug, Serialize)]
 #[serde(untagged)]
@@ -86,7 +88,7 @@ impl Mesh {
 
 impl Solid {
     /// The names and defaults of the arguments.
-    pub(super) fn parameters(&self) -> &'static [(&'static str, f64)] {
+    fn parameters(&self) -> &'static [(&'static str, f64)] {
         match self.kind {
             SolidKind::Plane => &[("width", 1.0), ("height", 1.0), ("widthSegments", 1.0), ("heightSegments", 1.0)],
             SolidKind::Box => &[
@@ -117,13 +119,22 @@ impl Solid {
         (self.arg(index) as u32).max(least)
     }
 
-    /// How many vertices there would be, without making them.
-    pub(super) fn vertex_count(&self) -> f64 {
+    /// Refuses arguments that make no geometry, or too large a one.
+    pub(super) fn check(&self) -> Result<()> {
         let grid = |a, b| (f64::from(self.segments(a, 1)) + 1.0) * (f64::from(self.segments(b, 1)) + 1.0);
-        match self.kind {
+        let vertices = match self.kind {
             SolidKind::Plane => grid(2, 3),
             SolidKind::Box => 2.0 * (grid(3, 4) + grid(3, 5) + grid(4, 5)),
             SolidKind::Sphere => grid(1, 2),
+        };
+        if self.args.len() > self.parameters().len() || !self.args.iter().all(|arg| arg.is_finite()) {
+            let names = listed(self.parameters().iter().map(|(name, _)| name));
+            Err(Diagnostic::new(Code::Config, format!("`args` takes a number for each of {names}, at most")).into())
+        } else if vertices > limits::VERTICES as f64 {
+            let message = format!("this has more than the limit of {} vertices", limits::VERTICES);
+            Err(Diagnostic::new(Code::Limit, message).into())
+        } else {
+            Ok(())
         }
     }
 

@@ -3,6 +3,10 @@
 //! It serialises to JSON in the shape of the project file, for a library that draws in JavaScript.
 
 mod geometry;
+mod load;
+mod model;
+mod reader;
+mod uniforms;
 mod value;
 
 use std::sync::Arc;
@@ -12,6 +16,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 pub use geometry::{Column, Geometry, Listed, Vertices};
+pub use reader::read_image;
 pub use value::{Color, Image, Properties, Property, Texture, Value};
 
 pub use crate::project::scene::{Camera, Object, Solid, SolidKind};
@@ -92,6 +97,9 @@ pub struct Mesh {
     /// `waves[1].height`, `maps[0]`. All the meshes of one material have the same names, with
     /// [`Uniform::Numbers`] of zeros or [`Uniform::NoTexture`] where one sets none.
     pub uniforms: IndexMap<String, Uniform>,
+    /// Where each of `uniforms` is written, if it is.
+    #[serde(skip)]
+    pub uniform_places: IndexMap<String, Span>,
     pub instances: Option<Instances>,
 }
 
@@ -114,6 +122,9 @@ pub struct Instances {
     pub colors: Option<Vec<Color>>,
     /// An instance that lacks one has zeros.
     pub attributes: IndexMap<String, Column>,
+    /// Where each of `attributes` is first written.
+    #[serde(skip)]
+    pub places: IndexMap<String, Span>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]

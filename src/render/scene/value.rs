@@ -17,6 +17,8 @@ pub type Properties = IndexMap<String, Property>;
 pub struct Property {
     pub value: Value,
     #[serde(skip)]
+    pub name: String,
+    #[serde(skip)]
     pub key: Span,
     #[serde(skip)]
     pub span: Span,
@@ -95,7 +97,7 @@ impl Property {
     }
 
     fn mismatch(&self, what: &str) -> Diagnostic {
-        Diagnostic::new(Code::Config, format!("`{}` must be {what}", self.key.text())).at(self.span.clone())
+        Diagnostic::new(Code::Config, format!("`{}` must be {what}", self.name)).at(self.span.clone())
     }
 }
 
@@ -162,6 +164,10 @@ pub struct Image {
 }
 
 impl Image {
+    pub fn new(id: usize, decoded: image::RgbaImage) -> Arc<Image> {
+        Arc::new(Image { id, width: decoded.width(), height: decoded.height(), pixels: decoded.into_raw().into() })
+    }
+
     /// The texels that WebGL stores for this image, bottom row of the texture first.
     pub fn texels(&self, flip_y: bool, premultiply_alpha: bool) -> Arc<[u8]> {
         if !flip_y && !premultiply_alpha {
