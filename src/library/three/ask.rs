@@ -49,26 +49,17 @@ impl Asker {
     }
 
     pub fn setups(&self, subject: &Subject, variant: &Variant) -> Result<Vec<Setup>> {
-        let words = self.counted(&subject.words)?;
-        let body = Stages { vertex: &*format!("{MARKER}{}", words.join(" ")), fragment: MARKER };
-        let programs = self.programs(subject, variant, body)?;
+        let marker = self.marker(subject)?;
+        let programs = self.programs(subject, variant, marker.body(0).as_ref().map(String::as_str))?;
         let has_sides = programs.len() > 1;
-        let setup = |Program { text: mut prefix, is_back, points }| {
-            let filled = split_at_marker(&mut prefix.vertex)?;
-            split_at_marker(&mut prefix.fragment)?;
-            Ok(Setup {
-                prefix: if has_no_prefix(subject) { Stages::default() } else { prefix },
-                counts: words
-                    .iter()
-                    .zip(filled.split(' '))
-                    .map(|(word, count)| ((*word).into(), count.into()))
-                    .collect(),
-                unrolling: self.unrolling,
-                side: has_sides.then_some(if is_back { "back" } else { "front" }),
-                points,
-            })
+        let setup = |Program { text, is_back, points }| {
+            marker.read(text, has_sides.then_some(if is_back { "back" } else { "front" }), points)
         };
         programs.into_iter().map(setup).collect()
+    }
+
+    pub fn marker(&self, subject: &Subject) -> Result<Marker> {
+        Ok(Marker { words: self.counted(&subject.words)?, has_prefix: has_prefix(subject), unrolling: self.unrolling })
     }
 
     /// The programs with which three.js draws a variant whose shaders are `body`.
@@ -97,7 +88,7 @@ impl Asker {
     }
 
     /// Those of `words` that three.js replaces.
-    fn counted<'a>(&self, words: &'a [String]) -> Result<Vec<&'a str>> {
+    fn counted(&self, words: &[String]) -> Result<Vec<String>> {
         let unknown: Vec<&str> = {
             let known = self.is_counted.read().unwrap();
             words.iter().filter(|word| !known.contains_key(*word)).map(String::as_str).collect()
@@ -108,7 +99,7 @@ impl Asker {
             self.is_counted.write().unwrap().extend(learnt);
         }
         let known = self.is_counted.read().unwrap();
-        Ok(words.iter().filter(|word| known.get(*word) == Some(&true)).map(String::as_str).collect())
+        Ok(words.iter().filter(|word| known.get(*word) == Some(&true)).cloned().collect())
     }
 
     fn probe_unrolling(&self) -> Result<Unrolling> {
@@ -136,6 +127,35 @@ impl Asker {
     }
 }
 
+/// Stands in for the shaders of one subject.
+pub struct Marker {
+    words: Vec<String>,
+    has_prefix: bool,
+    unrolling: Unrolling,
+}
+
+impl Marker {
+    /// The shaders to give three.js. The `number` tells them from those of other subjects.
+    pub fn body(&self, number: usize) -> Stages<String> {
+        Stages { vertex: format!("{MARKER}{}", self.words.join(" ")), fragment: format!("{MARKER}{number}") }
+    }
+
+    /// The number in shaders that three.js has assembled, if they came from a marker.
+    #[cfg(feature = "render")]
+    pub fn number(text: &Stages<String>) -> Option<usize> {
+        text.fragment.rsplit_once(MARKER)?.1.parse().ok()
+    }
+
+    /// The setup in what three.js has made of [`Marker::body`].
+    pub fn read(&self, mut text: Stages<String>, side: Option<&'static str>, points: bool) -> Result<Setup> {
+        let filled = split_at_marker(&mut text.vertex)?;
+        split_at_marker(&mut text.fragment)?;
+        let counts = self.words.iter().cloned().zip(filled.split(' ').map(String::from)).collect();
+        let prefix = if self.has_prefix { text } else { Stages::default() };
+        Ok(Setup { prefix, counts, unrolling: self.unrolling, side, points })
+    }
+}
+
 /// Leaves what is before the marker in `text`, and returns what is after it.
 fn split_at_marker(text: &mut String) -> Result<String> {
     let lost = || Diagnostic::new(Code::Library, "this release of three.js does not use the shaders that it is given");
@@ -159,8 +179,8 @@ fn check_counts(variant: &Variant) -> Result<()> {
 }
 
 /// A raw material is a complete shader, though its shadows are drawn by the usual programs.
-pub fn has_no_prefix(subject: &Subject) -> bool {
-    subject.pass == Pass::Color && matches!(subject.kind, Kind::Own { raw: true, .. })
+pub fn has_prefix(subject: &Subject) -> bool {
+    subject.pass != Pass::Color || !matches!(subject.kind, Kind::Own { raw: true, .. })
 }
 
 /// The `Kind` of `js/materials.js`.

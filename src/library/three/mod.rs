@@ -7,6 +7,8 @@
 mod ask;
 mod authored;
 mod features;
+#[cfg(feature = "render")]
+mod frame;
 pub mod package;
 mod pool;
 pub mod sandbox;
@@ -20,7 +22,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 use serde_json::json;
 
-use self::ask::{Asker, has_no_prefix, kind_json};
+use self::ask::{Asker, has_prefix, kind_json};
 use self::package::Package;
 pub use self::package::{find, is_package};
 use self::pool::Pool;
@@ -110,7 +112,7 @@ impl Library for Three {
     }
 
     fn reference(&self, subject: &Subject, variant: &Variant, body: Stages<&str>) -> Result<Option<Stages<String>>> {
-        if has_no_prefix(subject) {
+        if !has_prefix(subject) {
             return Ok(None);
         }
         Ok(self.asker.programs(subject, variant, body)?.into_iter().next().map(|program| program.text))
@@ -128,7 +130,7 @@ impl Library for Three {
     }
 
     #[cfg(feature = "render")]
-    fn frame(&self, scene: &Scene, _: &Arc<dyn Shaders>) -> Result<Frame> {
-        Err(Diagnostic::new(Code::Render, "three.js scenes cannot be drawn yet").at(scene.span.clone()).into())
+    fn frame(&self, scene: &Scene, shaders: &Arc<dyn Shaders>) -> Result<Frame> {
+        frame::record(&self.asker, scene, shaders)
     }
 }

@@ -12,7 +12,7 @@ use super::package::Package;
 use super::sandbox::{Failure, Sandbox, import};
 use crate::diagnostic::{Code, Result};
 
-/// More engines than this cost memory and gain nothing.
+/// For short questions, more engines than this cost memory and gain nothing.
 const MOST_ENGINES: usize = 4;
 /// The global that holds the exports of `js/index.js`.
 const EXPORTS: &str = "shadergraft";
@@ -60,14 +60,17 @@ impl Pool {
 
     fn borrow(&self) -> Loan<'_> {
         let mut state = self.state.lock().unwrap();
+        // An engine that is recording a scene stays out for long, and its job may itself ask a question.
+        let mut is_stuck = false;
         while state.idle.is_empty() {
-            if state.engines == 0 || (state.engines < MOST_ENGINES && state.waited > self.load_time) {
+            if is_stuck || state.engines == 0 || (state.engines < MOST_ENGINES && state.waited > self.load_time) {
                 state.engines += 1;
                 state.waited = Duration::ZERO;
                 break;
             }
             let queued = Instant::now();
-            state = self.returned.wait(state).unwrap();
+            let (woken, wait) = self.returned.wait_timeout(state, self.load_time).unwrap();
+            (state, is_stuck) = (woken, wait.timed_out());
             state.waited += queued.elapsed();
         }
         Loan { pool: self, engine: state.idle.pop() }

@@ -65,7 +65,8 @@ function createContext(isWebGL2, attributes, methods, otherMethod) {
   /** @type {Methods} */
   const queries = {
     getContextAttributes: () => attributes,
-    getExtension: () => extension,
+    // Only phones and headsets resolve samples implicitly.
+    getExtension: (name) => (name === 'WEBGL_multisampled_render_to_texture' ? null : extension),
     getParameter: (name) => (name === GL.VERSION ? `WebGL ${isWebGL2 ? '2.0' : '1.0'}` : PARAMETERS[name]),
     getShaderPrecisionFormat: () => ({ rangeMin: 127, rangeMax: 127, precision: 23 }),
     getShaderParameter: () => true,

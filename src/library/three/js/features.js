@@ -63,7 +63,10 @@ export function requireKey(key, kind, material) {
   if (lack) throw new Refusal('unknown-feature', lack);
   if (!SCENE_FEATURES.has(key) && !propertiesOf(material).includes(key)) {
     const message = `\`${key}\` is neither a scene feature nor a property of ${material.type} in r${THREE.REVISION}`;
-    throw new Refusal('unknown-feature', message, { given: key, known: [...sceneKeys(kind), ...propertiesOf(material)] });
+    throw new Refusal('unknown-feature', message, {
+      given: key,
+      known: [...sceneKeys(kind), ...propertiesOf(material)],
+    });
   }
   keys.add(key);
 }
@@ -114,7 +117,10 @@ function valuesToTry(property, usual) {
  */
 function otherConstants(property, usual) {
   const byValue = new Map(constantsFor(property)?.map((name) => [THREE[name], name]));
-  return [...byValue].filter(([value]) => value !== usual).sort(([a], [b]) => a - b).map(([, name]) => name);
+  return [...byValue]
+    .filter(([value]) => value !== usual)
+    .sort(([a], [b]) => a - b)
+    .map(([, name]) => name);
 }
 
 /**
@@ -136,6 +142,7 @@ function lackOf(key, kind) {
   const { objects, exists } = SCENE_FEATURES.get(key) ?? {};
   const object = objectClassOf(kind);
   if (exists && !exists()) return `\`${key}\` does not exist in three.js r${THREE.REVISION}`;
-  if (objects && !objects.includes(object)) return `\`${key}\` does not apply to THREE.${object}, which draws this base`;
+  if (objects && !objects.includes(object))
+    return `\`${key}\` does not apply to THREE.${object}, which draws this base`;
   return undefined;
 }

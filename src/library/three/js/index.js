@@ -19,11 +19,13 @@ export const chunks = THREE.ShaderChunk;
  */
 export function bases() {
   const names = Object.keys(chunks);
-  return Object.keys(BASES).filter((base) => BASES[base].material in THREE).map((base) => {
-    const [stock] = programs({ kind: { base }, pass: 'color', features: {}, defines: {} }, null);
-    const nameOf = (/** @type {string} */ text) => names.find((name) => chunks[name] === text) ?? '';
-    return [base, { vertex: nameOf(stock.vertex), fragment: nameOf(stock.fragment) }];
-  });
+  return Object.keys(BASES)
+    .filter((base) => BASES[base].material in THREE)
+    .map((base) => {
+      const [stock] = programs({ kind: { base }, pass: 'color', features: {}, defines: {} }, null);
+      const nameOf = (/** @type {string} */ text) => names.find((name) => chunks[name] === text) ?? '';
+      return [base, { vertex: nameOf(stock.vertex), fragment: nameOf(stock.fragment) }];
+    });
 }
 
 /**

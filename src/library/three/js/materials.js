@@ -35,16 +35,24 @@ export const BASES = {
  *
  * @type {Map<string, RegExp>}
  */
-const ENUMERATIONS = new Map(Object.entries({
-  side: /Side$/,
-  shadowSide: /Side$/,
-  normalMapType: /NormalMap$/,
-  combine: /Operation$/,
-  blending: /Blending$/,
-  depthPacking: /DepthPacking$/,
-  toneMapping: /ToneMapping$/,
-  shadowMapType: /ShadowMap$/,
-}));
+const ENUMERATIONS = new Map(
+  Object.entries({
+    side: /Side$/,
+    shadowSide: /Side$/,
+    normalMapType: /NormalMap$/,
+    combine: /Operation$/,
+    blending: /Blending$/,
+    depthPacking: /DepthPacking$/,
+    wrapS: /Wrapping$/,
+    wrapT: /Wrapping$/,
+    minFilter: /Filter$/,
+    magFilter: /Filter$/,
+    colorSpace: /ColorSpace$/,
+    outputColorSpace: /ColorSpace$/,
+    toneMapping: /ToneMapping$/,
+    shadowMapType: /ShadowMap$/,
+  }),
+);
 
 /** @param {Kind} kind */
 export function createMaterial(kind) {
@@ -122,7 +130,10 @@ export function convert(property, setting, usual, code) {
   const names = constantsFor(property);
   if (names?.some((name) => THREE[name] === setting)) return setting;
   if (names) throw refusal('the name of a three.js constant', names);
-  if (usual?.isColor && typeof setting !== 'boolean') return new THREE.Color(setting);
+  if ((usual?.isColor || usual === null) && /^#([0-9a-f]{3}){1,2}$/i.test(`${setting}`))
+    return new THREE.Color(setting);
+  if (usual?.isColor && typeof setting === 'number') return new THREE.Color(setting);
+  if (usual?.isColor) throw refusal('a colour such as "#ff8000"');
   if (usual !== null && typeof usual === 'object') throw refusal('a list or a table');
   if (typeof usual === 'boolean' && typeof setting !== 'boolean') throw refusal('`true` or `false`');
   if (typeof usual !== 'number') return setting;

@@ -7,7 +7,14 @@ import { Refusal } from './refusal.js';
 
 /** The features that choose the object, and its geometry. */
 const KEYS = [
-  'instancing', 'instanceColor', 'batching', 'skinning', 'morphTargets', 'vertexTangents', 'vertexAlphas', 'vertexColors',
+  'instancing',
+  'instanceColor',
+  'batching',
+  'skinning',
+  'morphTargets',
+  'vertexTangents',
+  'vertexAlphas',
+  'vertexColors',
 ];
 
 /** Objects by their class and features. */

@@ -59,12 +59,15 @@ class Interviewer {
   /** @param {import('./objects.js').Features} features */
   constructor(features) {
     const { sources } = this;
-    this.studio = new Studio({
-      shaderSource: (_, source) => sources.push(source),
-      compileShader() {
-        if (sources.length === 2) throw STOP;
+    this.studio = new Studio(
+      {
+        shaderSource: (_, source) => sources.push(source),
+        compileShader() {
+          if (sources.length === 2) throw STOP;
+        },
       },
-    }, features);
+      features,
+    );
 
     const { renderer } = this.studio;
     const { render, renderBufferDirect } = renderer;

@@ -16,12 +16,15 @@ const LIT = { dirLights: 1, pointLights: 1, spotLights: 1, shadows: true, clippi
 export function supplies({ kind, pass, uniform }) {
   let isSupplied = false;
   let isWatched = false;
-  const studio = new Studio({
-    getProgramParameter: (_, name) => Number(name !== GL.ACTIVE_ATTRIBUTES),
-    // A float takes any value without looking at it.
-    getActiveUniform: () => ({ name: uniform, type: GL.FLOAT, size: 1 }),
-    uniform1f: () => (isSupplied ||= isWatched),
-  }, { logarithmicDepthBuffer: true });
+  const studio = new Studio(
+    {
+      getProgramParameter: (_, name) => Number(name !== GL.ACTIVE_ATTRIBUTES),
+      // A float takes any value without looking at it.
+      getActiveUniform: () => ({ name: uniform, type: GL.FLOAT, size: 1 }),
+      uniform1f: () => (isSupplied ||= isWatched),
+    },
+    { logarithmicDepthBuffer: true },
+  );
 
   const { renderer } = studio;
   const { renderBufferDirect } = renderer;
@@ -37,8 +40,11 @@ export function supplies({ kind, pass, uniform }) {
     const features = Object.fromEntries(objectKeys.filter((key) => keys.includes(key)).map((key) => [key, true]));
     const object = studio.arrange(kind, { ...LIT, ...features }, pass !== 'color');
     addShadowMaterials(object);
-    watched = { color: object.material, depth: object.customDepthMaterial, distance: object.customDistanceMaterial }[pass];
-    if (watched.isShaderMaterial && watched.lights) watched.uniforms = THREE.UniformsUtils.clone(THREE.UniformsLib.lights);
+    watched = { color: object.material, depth: object.customDepthMaterial, distance: object.customDistanceMaterial }[
+      pass
+    ];
+    if (watched.isShaderMaterial && watched.lights)
+      watched.uniforms = THREE.UniformsUtils.clone(THREE.UniformsLib.lights);
     // The distance material reads its light from here, where only a shadow pass puts one.
     renderer.properties.get(watched).light = studio.lights.pointLights[0];
     watched.onBeforeCompile = (/** @type {any} */ shader) => {
