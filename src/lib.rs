@@ -2,6 +2,7 @@
 
 mod config;
 mod diagnostic;
+mod help;
 mod library;
 mod limits;
 mod glsl;
