@@ -2,6 +2,7 @@
 
 mod config;
 mod diagnostic;
+mod emit;
 mod help;
 mod library;
 mod limits;

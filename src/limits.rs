@@ -12,6 +12,10 @@ pub const FOLDER_DEPTH: usize = 16;
 pub const UNROLL_ITERATIONS: usize = 4096;
 /// Variants in one material's `variants` table.
 pub const VARIANTS: usize = 65_536;
+/// Numbers in the uniforms, inputs and outputs of a stage that is translated.
+pub const INTERFACE_NUMBERS: u64 = 1 << 18;
+/// Samplers and uniform blocks of a stage that is translated.
+pub const STAGE_BINDINGS: u64 = 64;
 /// The stack of every thread that walks a shader. The limits on nesting fit in it.
 pub const STACK_SIZE: usize = 64 << 20;
 /// Lights of one kind, and clipping planes, in a variant.

@@ -51,7 +51,7 @@ pub(crate) enum Punctuation {
 }
 
 impl Problem {
-    pub(super) fn new(code: Code, place: Place, message: impl Into<String>) -> Self {
+    pub fn new(code: Code, place: Place, message: impl Into<String>) -> Self {
         Self { code, message: message.into(), place, labels: Vec::new(), help: None, detail: Detail::None }
     }
 
@@ -60,7 +60,7 @@ impl Problem {
         self
     }
 
-    pub(super) fn help(&mut self, help: impl Into<String>) -> &mut Self {
+    pub fn help(&mut self, help: impl Into<String>) -> &mut Self {
         self.help = Some(help.into());
         self
     }

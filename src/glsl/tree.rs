@@ -132,7 +132,7 @@ pub(crate) enum Storage {
     Builtin(BuiltinVariable),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Interpolation {
     Smooth,
     Centroid,

@@ -7,6 +7,8 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 
+use crate::stage::Stage;
+
 /// The entry point of every emitted module.
 pub(crate) const ENTRY_POINT: &str = "main";
 /// The bind group of the uniform buffer, at binding 0, and of the uniform blocks after it.
@@ -142,7 +144,7 @@ pub(crate) struct Texture {
     pub name: String,
     /// Such as `sampler2D`.
     #[serde(rename = "type")]
-    pub ty: &'static str,
+    pub ty: String,
     pub group: u32,
     pub binding: u32,
     pub view_dimension: ViewDimension,
@@ -206,6 +208,16 @@ pub(crate) struct Output {
 pub(crate) struct Visibility {
     pub vertex: bool,
     pub fragment: bool,
+}
+
+impl Visibility {
+    pub fn has(self, stage: Stage) -> bool {
+        if stage == Stage::Vertex { self.vertex } else { self.fragment }
+    }
+
+    pub(super) fn add(&mut self, stage: Stage) {
+        *(if stage == Stage::Vertex { &mut self.vertex } else { &mut self.fragment }) = true;
+    }
 }
 
 /// A scalar (1 × 1), a vector (one column) or a matrix. It is written as GLSL spells it.

@@ -22,7 +22,7 @@ pub(super) fn filterable(draw: &Draw, textures: &Textures) -> Result<Vec<bool>> 
             (wanted, holds) => Some(sample_type(wanted, false)) == holds,
         };
         if !fits || bound.dimension != declared.view_dimension {
-            let (name, ty, dimension) = (&declared.name, declared.ty, bound.dimension);
+            let (name, ty, dimension) = (&declared.name, &declared.ty, bound.dimension);
             let message =
                 format!("`{name}` is a `{ty}`, which cannot read a {dimension:?} texture of {:?}", bound.format);
             return Err(fault(message));
