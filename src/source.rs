@@ -76,6 +76,10 @@ impl Span {
         self.source.span(self.range.start + range.start..self.range.start + range.end)
     }
 
+    pub fn first_line(&self) -> Span {
+        self.slice(0..self.text().find('\n').unwrap_or(self.range.len()))
+    }
+
     /// The line on which the span starts, from 1.
     pub fn line(&self) -> usize {
         memchr::memchr_iter(b'\n', &self.source.text.as_bytes()[..self.range.start]).count() + 1

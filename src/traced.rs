@@ -1,6 +1,7 @@
 //! Text in which every byte knows where it was written.
 
 use std::ops::{Deref, Range};
+use std::sync::Arc;
 
 use crate::source::Span;
 
@@ -78,7 +79,7 @@ impl Traced {
         for index in first + 1..=self.run_index(end.saturating_sub(1).min(last)) {
             let whole = self.run_range(index);
             let next = self.runs[index].origin_of(whole.start..whole.end.min(end));
-            if std::sync::Arc::ptr_eq(&next.source, &origin.source) && next.range.start == origin.range.end {
+            if Arc::ptr_eq(&next.source, &origin.source) && next.range.start == origin.range.end {
                 origin.range.end = next.range.end;
             }
         }
@@ -88,6 +89,16 @@ impl Traced {
     /// Each run's bytes here, and its origin.
     pub fn runs(&self) -> impl Iterator<Item = (Range<usize>, &Span)> {
         self.runs.iter().enumerate().map(|(index, run)| (self.run_range(index), &run.origin))
+    }
+
+    /// Each byte here that comes from the first byte of `span`.
+    pub fn offsets_of(&self, span: &Span) -> impl Iterator<Item = usize> {
+        let at = span.range.start;
+        let is_from = move |run: &&Run| Arc::ptr_eq(&run.origin.source, &span.source) && run.origin.range.contains(&at);
+        self.runs
+            .iter()
+            .filter(is_from)
+            .map(move |run| run.start + if run.verbatim { at - run.origin.range.start } else { 0 })
     }
 
     /// Whether the byte at `offset` is the user's own.
@@ -113,7 +124,11 @@ impl Traced {
 
 impl Run {
     fn origin_of(&self, part: Range<usize>) -> Span {
-        if self.verbatim { self.origin.slice(part.start - self.start..part.end - self.start) } else { self.origin.clone() }
+        if self.verbatim {
+            self.origin.slice(part.start - self.start..part.end - self.start)
+        } else {
+            self.origin.clone()
+        }
     }
 }
 

@@ -80,6 +80,15 @@ pub enum Setting {
 }
 
 impl Setting {
+    /// The line that defines `name` as this. `false` defines nothing.
+    pub fn directive(&self, name: &str) -> String {
+        match self {
+            Setting::Bool(false) => String::new(),
+            Setting::Bool(true) => format!("#define {name}\n"),
+            value => format!("#define {name} {value}\n"),
+        }
+    }
+
     /// Whether this is anything but `false` or zero.
     pub fn is_on(&self) -> bool {
         match self {

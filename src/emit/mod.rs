@@ -1,6 +1,15 @@
-//! The targets.
+//! The files that a build writes, and how they reach the disk.
 
-pub(crate) mod desktop;
+pub mod desktop;
 mod loads;
-pub(crate) mod spirv;
-pub(crate) mod wgsl;
+mod manifest;
+mod names;
+mod output;
+pub mod spirv;
+mod translate;
+pub mod wgsl;
+
+pub use manifest::{Entry, Manifest, Module};
+pub use names::{file_name, variant_stems};
+pub use output::{Mode, Output};
+pub use translate::{Translation, translate};

@@ -7,9 +7,12 @@ pub mod folder;
 #[cfg(feature = "three")]
 pub mod three;
 
+mod catalog;
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+pub use catalog::Catalog;
 use indexmap::IndexMap;
 
 use crate::diagnostic::Result;

@@ -90,7 +90,8 @@ impl Declarations {
             merge(&mut self.defines, name, source, value)?;
         }
         for (name, fields) in &file.structs {
-            let field = |(name, ty): (&At<String>, _)| check_name(name, source).and(Ok((name.to_string(), written(ty)?)));
+            let field =
+                |(name, ty): (&At<String>, _)| check_name(name, source).and(Ok((name.to_string(), written(ty)?)));
             merge(&mut self.globals, name, source, Global::Struct(fields.iter().map(field).collect::<Result<_>>()?))?;
         }
         for (name, uniform) in &file.uniforms {

@@ -79,8 +79,7 @@ pub struct Glsl {
 
 impl Edit {
     pub(super) fn read(file: &At<EditFile>, source: &Arc<Source>, params: &Params, files: &Files) -> Result<Edit> {
-        let span = file.span(source);
-        let span = span.slice(0..span.text().find('\n').unwrap_or(span.text().len()));
+        let span = file.span(source).first_line();
         let place = Place::read(file, source, params)?;
         let written = [
             (Action::Before, &file.before),
@@ -103,7 +102,9 @@ impl Edit {
             actions.push((action, Glsl::read(glsl, source, params, files)?));
         }
         if place.steps().next().is_none() {
-            return Err(fault("this edit has no place", span).help("add `chunk`, `text`, `regex` or `function`").into());
+            return Err(fault("this edit has no place", span)
+                .help("add `chunk`, `text`, `regex` or `function`")
+                .into());
         } else if actions.is_empty() {
             let help = "add `replace`, `before`, `after`, `start` or `end`";
             return Err(fault("this edit has no action", span).help(help).into());
@@ -118,7 +119,8 @@ impl Edit {
         match (&nth, count) {
             (Some((0, span)), _) => return Err(fault("`nth` counts from 1", span.clone()).into()),
             (Some((nth, span)), Count::Exactly(count)) if *nth > count => {
-                let fault = fault(&format!("`nth` is {nth}, but the place must be found {}", times(count)), span.clone());
+                let fault =
+                    fault(&format!("`nth` is {nth}, but the place must be found {}", times(count)), span.clone());
                 return Err(fault.help("say how many there are with `count`, or add `count = \"all\"`").into());
             }
             _ => {}
@@ -135,6 +137,12 @@ impl Edit {
             bases: bases.map(|base| (base.to_string(), base.span(source))).collect(),
             shadow: file.shadow.unwrap_or(true),
         })
+    }
+
+    /// The line to show when the edit as a whole is at fault: the start of its most drastic action.
+    pub fn headline(&self) -> Span {
+        let replace = self.actions.iter().find(|(action, _)| *action == Action::Replace);
+        replace.unwrap_or(&self.actions[0]).1.span.first_line()
     }
 
     /// Whether the edit's filters let it into a program.

@@ -1,17 +1,25 @@
 //! Patches: reading them, and applying their edits to a stage's text.
 
+mod apply;
 mod declarations;
+mod declare;
+mod document;
 mod edit;
 mod file;
 mod params;
+mod search;
 mod versions;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub use apply::apply;
 pub use declarations::{Declarations, Global, Type, Uniform, check_name};
-pub use edit::{Action, Edit};
+pub use declare::declare;
+pub use document::{Content, Document, Group, IncludeFault, Segment, View};
+pub use edit::{Action, Edit, Needle, NeedleKind};
 pub use params::Value;
+pub use search::{Lost, find_in_text};
 
 use crate::config::{self, At, Table};
 use crate::diagnostic::{Allowed, Code, Diagnostic, Result};
@@ -38,7 +46,12 @@ pub struct Patch {
 
 impl Patches {
     /// Reads the patches that `project` names, and those that they require.
-    pub fn read(paths: &[At<PathBuf>], overrides: &Table<At<Value>>, project: &Arc<Source>, files: &Files) -> Result<Self> {
+    pub fn read(
+        paths: &[At<PathBuf>],
+        overrides: &Table<At<Value>>,
+        project: &Arc<Source>,
+        files: &Files,
+    ) -> Result<Self> {
         let mut reader = Reader {
             overrides: (overrides, project),
             files,
@@ -58,8 +71,23 @@ impl Patches {
         Ok(reader.patches)
     }
 
+    /// The same patches and declarations, with only some of the edits.
+    pub fn keeping(&self, mut keep: impl FnMut(&Edit) -> bool) -> Patches {
+        let mut patches = self.clone();
+        patches.list.iter_mut().for_each(|patch| patch.edits.retain(&mut keep));
+        patches
+    }
+
     pub fn edits(&self) -> impl Iterator<Item = &Edit> {
         self.list.iter().flat_map(|patch| &patch.edits)
+    }
+}
+
+impl Patch {
+    /// Whether a span is in the patch's file, or in a GLSL file that it names.
+    pub fn holds(&self, span: &Span) -> bool {
+        let origins = self.edits.iter().flat_map(|edit| &edit.actions).flat_map(|(_, glsl)| glsl.text.origin(0..0));
+        span.source.path == self.source.path || origins.into_iter().any(|origin| origin.source.path == span.source.path)
     }
 }
 
@@ -98,7 +126,8 @@ impl Reader<'_> {
         let params = params::Params::new((&file.params, &source), self.overrides)?;
         self.params.extend(file.params.keys().map(ToString::to_string));
         self.patches.declarations.add(&file, &source, &params)?;
-        let edits = file.edit.iter().map(|edit| Edit::read(edit, &source, &params, self.files)).collect::<Result<_>>()?;
+        let edits =
+            file.edit.iter().map(|edit| Edit::read(edit, &source, &params, self.files)).collect::<Result<_>>()?;
         self.patches.list.push(Patch { source, named, description: file.description, edits, allow: file.allow });
         Ok(())
     }

@@ -122,7 +122,8 @@ mod tests {
 
     #[test]
     fn every_spelling_of_a_string_is_traced() {
-        let spellings = [r#"'a\b z'"#, r#""a\n\t\u00e9\\\"\U0001F600 z""#, "'''\na\n\\ z'''", "\"\"\"\na \\\n  \n z\"\"\"\""];
+        let spellings =
+            [r#"'a\b z'"#, r#""a\n\t\u00e9\\\"\U0001F600 z""#, "'''\na\n\\ z'''", "\"\"\"\na \\\n  \n z\"\"\"\""];
         for spelling in spellings {
             let source = Source::new("patch.toml", &format!("key = {spelling}"), Owner::User);
             let value = &crate::config::parse::<Table<At<String>>>(&source).unwrap()["key"];

@@ -60,6 +60,10 @@ pub struct Material {
 }
 
 impl Material {
+    pub fn with_patches(&self, patches: Patches) -> Material {
+        Material { patches, ..self.clone() }
+    }
+
     pub(super) fn read(name: &At<String>, file: &MaterialFile, project: &Project) -> Result<Material> {
         let source = &project.source;
         let span = name.span(source);
@@ -81,7 +85,9 @@ impl Material {
                 vec![(Kind::Own { lights: is_on(&file.lights), raw: is_on(&file.raw) }, span.clone())],
                 Some(Stages { vertex: read(vertex)?, fragment: read(fragment)? }),
             ),
-            (Some(bases), ..) => return fault("a material has a `base` or own sources, not both", bases[0].span(source)),
+            (Some(bases), ..) => {
+                return fault("a material has a `base` or own sources, not both", bases[0].span(source));
+            }
             (None, ..) => return fault(&format!("material `{name}` needs a `base`, or `vertex` and `fragment`"), span),
         };
         Ok(Material {

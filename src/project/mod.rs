@@ -61,6 +61,16 @@ pub enum Target {
     Js,
 }
 
+impl Target {
+    /// What a project builds if it lists none. `js` is left out where the library is not three.js.
+    pub(crate) const DEFAULT: [Target; 4] = [Target::Glsl, Target::Wgsl, Target::Spirv, Target::Js];
+
+    /// Whether this comes from naga.
+    pub(crate) fn is_translated(self) -> bool {
+        matches!(self, Target::Wgsl | Target::Spirv | Target::GlslDesktop)
+    }
+}
+
 /// A project file that has been read. The files that it names are read when they are needed, so that a
 /// fault in one material leaves the others usable.
 #[derive(Clone, Debug)]
@@ -101,7 +111,9 @@ impl Project {
         let Some((name, file)) = self.file.materials.get_key_value(name) else {
             let known = self.material_names();
             let help = did_you_mean(name, known.clone()).unwrap_or(format!("its materials are {}", listed(known)));
-            return Err(Diagnostic::new(Code::Usage, format!("the project has no material `{name}`")).help(help).into());
+            return Err(Diagnostic::new(Code::Usage, format!("the project has no material `{name}`"))
+                .help(help)
+                .into());
         };
         Material::read(name, file, self)
     }

@@ -38,7 +38,9 @@ impl Variants {
                         variants.add(format!("defines.{name}"), name.span(source), values)?;
                     }
                 }
-                ("defines", _) => return Err(fault("`defines` must be a table, such as `{ WIND = [false, true] }`", span)),
+                ("defines", _) => {
+                    return Err(fault("`defines` must be a table, such as `{ WIND = [false, true] }`", span));
+                }
                 (_, Shape::Table(_)) => return Err(fault(&format!("`{key}` takes a value or a list of values"), span)),
                 (_, Shape::Bare(value)) => variants.add(key.to_string(), span, [value])?,
                 (_, Shape::List(values)) => variants.add(key.to_string(), span, values)?,

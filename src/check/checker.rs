@@ -1,0 +1,129 @@
+//! Compiles, links and translates complete shaders.
+
+use std::sync::Mutex;
+
+use rustc_hash::FxHashSet;
+
+use super::fault::{Key, Program};
+use crate::assemble::Graft;
+use crate::emit::{self, Translation};
+use crate::glsl::{self, Compiled, Compiler, Problem, Shader};
+use crate::library::Setup;
+use crate::lower::lower;
+use crate::project::Target;
+use crate::stage::{Stage, Stages};
+use crate::variant::Variant;
+
+/// Judges programs for a set of targets. Its threads share what programs have in common.
+pub struct Checker<'a> {
+    pub compiler: &'a Compiler,
+    pub targets: Vec<Target>,
+    pub progress: &'a dyn Progress,
+    /// The keys of the stages that are known to translate.
+    translatable: Mutex<FxHashSet<u128>>,
+}
+
+/// Hears how much of the work is done.
+pub trait Progress: Sync {
+    fn expect(&self, _variants: usize) {}
+    fn advance(&self) {}
+}
+
+impl Progress for () {}
+
+pub struct Verdict {
+    pub compiled: Stages<Option<Compiled>>,
+    pub problems: Vec<Problem>,
+    /// Present if it was asked for, and the program has one.
+    pub translation: Option<Translation>,
+}
+
+impl<'a> Checker<'a> {
+    pub fn new(compiler: &'a Compiler, targets: Vec<Target>, progress: &'a dyn Progress) -> Self {
+        Checker { compiler, targets, progress, translatable: Mutex::default() }
+    }
+
+    /// Judges a program, or a lone stage. Without `keep`, a stage equal to an earlier one is not
+    /// translated again.
+    pub fn judge(&self, texts: Stages<Option<&str>>, keep: bool) -> Verdict {
+        let compiled = Stages::from_fn(|stage| texts[stage].map(|text| self.compiler.compile(stage, text)));
+        let mut problems: Vec<_> =
+            compiled.iter().flat_map(|(_, compiled)| compiled).flat_map(|c| c.problems.clone()).collect();
+        let mut translation = None;
+        if problems.is_empty() {
+            match self.link_and_translate(&compiled, keep) {
+                Ok(translated) => translation = translated,
+                Err(found) => problems = found,
+            }
+        }
+        Verdict { compiled, problems, translation }
+    }
+
+    /// The faults that another graft has in the program that matches `setup`.
+    pub(super) fn fault_keys(&self, graft: &Graft, variant: &Variant, setup: &Setup) -> Vec<Key> {
+        let setups = graft.setups(variant).unwrap_or_default();
+        let program = setups
+            .iter()
+            .find(|other| other.side == setup.side)
+            .and_then(|setup| Program::assemble(graft, variant, setup).ok());
+        let faults = program.map(|program| program.faults(&self.judge(program.texts(), false)));
+        faults.into_iter().flatten().map(|fault| fault.key).collect()
+    }
+
+    fn link_and_translate(
+        &self,
+        compiled: &Stages<Option<Compiled>>,
+        keep: bool,
+    ) -> Result<Option<Translation>, Vec<Problem>> {
+        let shaders = compiled.as_ref().map(|compiled| compiled.as_ref().and_then(|compiled| compiled.shader.clone()));
+        if let (Some(vertex), Some(fragment)) = (&shaders.vertex, &shaders.fragment) {
+            glsl::link(vertex, fragment)?;
+        }
+        if !self.targets.iter().any(|target| target.is_translated()) {
+            // The manifest describes the program where it can, but GLSL alone asks only for WebGL's word.
+            let lowered = keep.then(|| lower(shaders).ok()).flatten();
+            return Ok(lowered.map(|lowered| Translation { interface: lowered.interface, files: Vec::new() }));
+        }
+        let lowered = lower(shaders)?;
+        let (mut files, mut problems) = (Vec::new(), Vec::new());
+        for (stage, compiled) in compiled.iter().filter_map(|(stage, compiled)| Some((stage, compiled.as_ref()?))) {
+            let key = lowered.stage_key(stage, compiled.fingerprint);
+            if !keep && self.translatable.lock().unwrap().contains(&key) {
+                continue;
+            }
+            match emit::translate(&lowered, stage, &self.targets) {
+                Ok(written) => {
+                    self.translatable.lock().unwrap().insert(key);
+                    files.extend(written);
+                }
+                Err(found) => problems.extend(found),
+            }
+        }
+        if problems.is_empty() {
+            Ok(keep.then_some(Translation { interface: lowered.interface, files }))
+        } else {
+            Err(problems)
+        }
+    }
+}
+
+impl Verdict {
+    /// Both stages, if both compile.
+    pub fn shaders(&self) -> Option<Stages<&Shader>> {
+        Stages::try_from_fn(|stage| {
+            self.compiled[stage].as_ref().and_then(|compiled| compiled.shader.as_deref()).ok_or(())
+        })
+        .ok()
+    }
+
+    /// Whether conditionals leave this byte of a stage's text active.
+    pub fn is_live(&self, stage: Stage, offset: usize) -> bool {
+        self.compiled[stage].as_ref().is_some_and(|compiled| compiled.is_live(offset))
+    }
+}
+
+impl Compiled {
+    pub fn is_live(&self, offset: usize) -> bool {
+        self.live.get(self.live.partition_point(|live| live.end <= offset)).is_some_and(|live| live.start <= offset)
+    }
+}

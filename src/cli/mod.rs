@@ -1,0 +1,54 @@
+//! The `shadergraft` command. Only this module prints.
+
+mod check;
+mod expand;
+mod print;
+mod select;
+mod watch;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::job::Session;
+
+/// Patch three.js shaders, check them as a browser would, and emit GLSL, WGSL, SPIR-V and JavaScript.
+#[derive(Parser)]
+#[command(name = "shadergraft", version, after_help = EXIT_STATUS)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXIT_STATUS: &str =
+    "Exit status: 0 all is well; 1 the input has errors or a check failed; 2 the command could not run.";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Apply, compile, link and translate every variant, and write nothing
+    Check(check::Check),
+    /// Check, and then write the targets and manifest.json
+    Build(check::Build),
+    /// Print one assembled shader
+    Expand(expand::Expand),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+pub fn main() -> ExitCode {
+    let command = Cli::parse().command;
+    // Freeing a JavaScript engine and the compiler's caches takes time that the user need not wait for.
+    let session = Box::leak(Box::new(Session::default()));
+    let outcome = crate::threads::run(|| match command {
+        Command::Check(check) => Ok(check.run(session)),
+        Command::Build(build) => build.run(session),
+        Command::Expand(expand) => expand.run(session),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "shadergraft", &mut script);
+            print::out(String::from_utf8_lossy(&script));
+            Ok(ExitCode::SUCCESS)
+        }
+    });
+    outcome.unwrap_or_else(print::failure)
+}

@@ -1,0 +1,189 @@
+//! Lists the names that a text declares, and the conditions under which each line is compiled.
+
+use std::fmt;
+use std::ops::Range;
+
+use super::{Braces, Directive, Item, items};
+use crate::glsl::{LexemeKind, lex};
+
+/// The declarations and conditionals of a text.
+#[derive(Debug, Default)]
+pub struct Outline<'a> {
+    pub declarations: Vec<Declaration<'a>>,
+    /// Each branch of each conditional with the bytes that it guards, outer ones first.
+    pub branches: Vec<(Guard<'a>, Range<usize>)>,
+    /// Each function's name and the bytes from there to its end.
+    functions: Vec<(&'a str, Range<usize>)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Declaration<'a> {
+    pub name: &'a str,
+    pub range: Range<usize>,
+    pub role: Role<'a>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role<'a> {
+    Macro,
+    Function,
+    Struct,
+    Field,
+    Global,
+    /// A parameter or variable of this function.
+    Local(&'a str),
+}
+
+/// The lines of a conditional up to the one that opens a branch.
+#[derive(Clone, Debug)]
+pub struct Guard<'a>(pub Vec<Directive<'a>>);
+
+impl<'a> Outline<'a> {
+    pub fn of(text: &'a str) -> Outline<'a> {
+        let mut reader = Reader { text, ..Reader::default() };
+        let items: Vec<_> = items(text).collect();
+        for (index, item) in items.iter().enumerate() {
+            match item {
+                Item::Directive(directive) => reader.directive(directive),
+                Item::Token(token) => {
+                    let next = match items.get(index + 1) {
+                        Some(Item::Token(next)) => &text[next.range.clone()],
+                        _ => ";",
+                    };
+                    reader.token(token.range.clone(), token.kind == LexemeKind::Word, next);
+                }
+            }
+            reader.braces.pass(item, text);
+        }
+        reader.outline
+    }
+
+    pub fn find(&self, name: &str) -> impl Iterator<Item = &Declaration<'a>> {
+        self.declarations.iter().filter(move |declaration| declaration.name == name)
+    }
+
+    /// The branches around a byte, the outermost first.
+    pub fn guards(&self, offset: usize) -> impl Iterator<Item = &Guard<'a>> {
+        self.branches.iter().filter(move |(_, bytes)| bytes.contains(&offset)).map(|(guard, _)| guard)
+    }
+
+    pub fn function_at(&self, offset: usize) -> Option<&'a str> {
+        self.functions.iter().rfind(|(_, bytes)| bytes.contains(&offset)).map(|(name, _)| *name)
+    }
+}
+
+/// The branch as a reader would say it: "`#ifdef A`", or "the `#else` of `#ifdef A`".
+impl fmt::Display for Guard<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let spell = |line: &Directive| {
+            format!("`#{} {}`", line.name, line.rest.split_whitespace().collect::<Vec<_>>().join(" "))
+        };
+        match self.0.as_slice() {
+            [first, .., last] if last.name == "else" => write!(f, "the `#else` of {}", spell(first)),
+            [.., last] => f.write_str(&spell(last)),
+            [] => Ok(()),
+        }
+    }
+}
+
+#[derive(Default)]
+struct Reader<'a> {
+    text: &'a str,
+    outline: Outline<'a>,
+    braces: Braces,
+    /// Indices into the outline's branches.
+    open_branches: Vec<usize>,
+    previous: &'a str,
+    previous_is_word: bool,
+    parentheses: usize,
+    /// The depth in parentheses of the declaration being read, at which a comma brings another name.
+    declaring_at: Option<usize>,
+    function: Option<&'a str>,
+}
+
+impl<'a> Reader<'a> {
+    fn directive(&mut self, directive: &Directive<'a>) {
+        let mut lines = Vec::new();
+        if matches!(directive.name, "elif" | "else" | "endif")
+            && let Some(branch) = self.open_branches.pop()
+        {
+            self.outline.branches[branch].1.end = directive.range.start;
+            lines = self.outline.branches[branch].0.0.clone();
+        }
+        if matches!(directive.name, "if" | "ifdef" | "ifndef" | "elif" | "else") {
+            lines.push(directive.clone());
+            self.open_branches.push(self.outline.branches.len());
+            self.outline.branches.push((Guard(lines), directive.range.end..self.text.len()));
+        } else if let ("define", Some(name)) = (directive.name, lex(directive.rest).next()) {
+            let start = directive.range.end - directive.rest.len();
+            self.declare(start + name.range.start..start + name.range.end, Role::Macro);
+        }
+        self.previous_is_word = false;
+    }
+
+    fn token(&mut self, range: Range<usize>, is_word: bool, next: &str) {
+        let spelling = &self.text[range.clone()];
+        let follows_type = self.previous_is_word
+            && !matches!(self.previous, "return" | "else" | "case" | "do" | "invariant")
+            && !matches!(self.previous, "lowp" | "mediump" | "highp");
+        let follows_comma = self.previous == "," && self.declaring_at == Some(self.parentheses);
+        let is_outside = self.braces.depth == 0;
+        match spelling {
+            _ if is_word && self.previous == "struct" => self.declare(range.clone(), Role::Struct),
+            _ if is_word && follows_type && next == "(" && is_outside => {
+                self.declare(range.clone(), Role::Function);
+                self.function = Some(spelling);
+                self.outline.functions.push((spelling, range.start..self.text.len()));
+            }
+            _ if is_word && (follows_type || follows_comma) && matches!(next, "=" | ";" | "," | "[" | ")") => {
+                let role = self.function.map_or(if is_outside { Role::Global } else { Role::Field }, Role::Local);
+                self.declare(range.clone(), role);
+                self.declaring_at = Some(self.parentheses);
+            }
+            "(" => self.parentheses += 1,
+            ")" => self.parentheses = self.parentheses.saturating_sub(1),
+            ";" | "{" => self.declaring_at = None,
+            _ => {}
+        }
+        if (spelling == ";" && is_outside || spelling == "}" && self.braces.depth == 1)
+            && self.function.take().is_some()
+        {
+            let open = self.outline.functions.iter_mut().rev().take_while(|(_, bytes)| bytes.end == self.text.len());
+            open.for_each(|(_, bytes)| bytes.end = range.end);
+        }
+        (self.previous, self.previous_is_word) = (spelling, is_word);
+    }
+
+    fn declare(&mut self, range: Range<usize>, role: Role<'a>) {
+        self.outline.declarations.push(Declaration { name: &self.text[range.clone()], range, role });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn finds_each_kind_of_name_with_its_guards() {
+        let text = "#define PI 3.0\nprecision highp float;\nstruct Light { vec3 color; };\n#ifdef A\nuniform float a, b[ 2 ];\n\
+                    #else\nfloat f( const in float x ) { float y = min( x, PI ), z; return y; }\n#endif\n";
+        let outline = Outline::of(text);
+        let found: Vec<_> = outline.declarations.iter().map(|found| (found.name, found.role)).collect();
+        let local = Role::Local("f");
+        let expected = [
+            ("PI", Role::Macro),
+            ("Light", Role::Struct),
+            ("color", Role::Field),
+            ("a", Role::Global),
+            ("b", Role::Global),
+            ("f", Role::Function),
+            ("x", local),
+            ("y", local),
+            ("z", local),
+        ];
+        assert_eq!(found, expected);
+        let guard = |name| outline.guards(outline.find(name).next().unwrap().range.start).next().unwrap().to_string();
+        assert_eq!(guard("b"), "`#ifdef A`");
+        assert_eq!(guard("z"), "the `#else` of `#ifdef A`");
+    }
+}

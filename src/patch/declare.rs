@@ -1,0 +1,130 @@
+//! Writes the GLSL for `[structs]`, `[uniforms]`, `[attributes]` and `[varyings]`, where it is needed.
+
+use indexmap::IndexSet;
+use rustc_hash::FxHashSet;
+
+use super::apply::insert;
+use super::declarations::{Declarations, Global, Type, Written};
+use super::document::{Document, Group, Time};
+use crate::glsl::{LexemeKind, lex};
+use crate::library::Catalog;
+use crate::outline;
+use crate::stage::{Stage, Stages};
+use crate::traced::Traced;
+
+/// The time of the declarations, which follow every edit.
+const LAST: Time = Time::MAX - 1;
+
+/// Declares, at the top of each stage, the names that the user's code in that stage uses. A name that only
+/// the library's code has is the library's, and is left alone.
+pub fn declare(documents: &mut Stages<Document>, declarations: &Declarations, raw: bool, catalog: &Catalog) {
+    let views = documents.as_ref().map(Document::view);
+    let defines: Vec<_> = declarations.defines.values().map(|define| define.value.to_string()).collect();
+    let used = views.as_ref().map(|view| {
+        let in_code =
+            lex(&view.text).filter(|token| token.kind == LexemeKind::Word && view.text.is_users(token.range.start));
+        let in_defines = defines.iter().flat_map(|value| lex(value).map(|token| &value[token.range]));
+        in_code.map(|token| &view.text[token.range]).chain(in_defines).collect::<FxHashSet<_>>()
+    });
+    for stage in Stage::ALL {
+        let text = &views[stage].text;
+        let is_es3 = outline::directives(text).next().is_some_and(|first| first.rest.trim_start().starts_with("300"));
+        let mut writer = Writer { text: Traced::default(), declarations, stage, raw, in_out: raw && is_es3 };
+        if raw {
+            writer.defines();
+        }
+        let mut needed = IndexSet::new();
+        for (name, global) in &declarations.globals {
+            let is_needed = match &global.value {
+                Global::Struct(_) => used[stage].contains(name.as_str()),
+                Global::Uniform(uniform) => uniform.declare && used[stage].contains(name.as_str()),
+                Global::Attribute(_) => stage == Stage::Vertex && used[stage].contains(name.as_str()),
+                Global::Varying { .. } => used.iter().any(|(_, used)| used.contains(name.as_str())),
+            };
+            if is_needed {
+                require(name, declarations, &mut needed, &mut FxHashSet::default());
+            }
+        }
+        needed.into_iter().for_each(|name| writer.global(name, &declarations.globals[name]));
+        if !writer.text.is_empty() {
+            let (document, offset) = (&mut documents[stage], outline::header_end(text));
+            document.split(&views[stage], vec![offset]);
+            let index = if offset == 0 { 0 } else { document.view().segments(&(offset - 1..offset)).end };
+            let segments = document.group(Group::Declarations, &writer.text, LAST, catalog, &mut Vec::new());
+            insert(document, vec![(index, segments)]);
+        }
+    }
+}
+
+/// Adds a name to `needed`, after the structs that its type is made of.
+fn require<'a>(
+    name: &'a str,
+    declarations: &'a Declarations,
+    needed: &mut IndexSet<&'a str>,
+    met: &mut FxHashSet<&'a str>,
+) {
+    if needed.contains(name) || !met.insert(name) {
+        return;
+    }
+    let types = match &declarations.globals[name].value {
+        Global::Struct(fields) => fields.iter().map(|(_, ty)| ty).collect(),
+        Global::Uniform(uniform) => vec![&uniform.ty],
+        Global::Attribute(ty) | Global::Varying { ty, .. } => vec![ty],
+    };
+    for ty in types.into_iter().filter(|ty| declarations.fields(&ty.element).is_some()) {
+        require(&ty.element, declarations, needed, met);
+    }
+    needed.insert(name);
+}
+
+struct Writer<'a> {
+    text: Traced,
+    declarations: &'a Declarations,
+    stage: Stage,
+    /// A raw shader has no prefix to give it defines and a default precision.
+    raw: bool,
+    /// Whether to write `in` and `out`. A prefix defines `attribute` and `varying` as those.
+    in_out: bool,
+}
+
+impl Writer<'_> {
+    fn defines(&mut self) {
+        for (name, define) in &self.declarations.defines {
+            self.text.push_for(&define.value.directive(name), &define.name);
+        }
+    }
+
+    fn global(&mut self, name: &str, global: &Written<Global>) {
+        let (qualifier, ty) = match (&global.value, self.in_out, self.stage) {
+            (Global::Struct(fields), ..) => {
+                self.text.push_for(&format!("struct {name} {{ "), &global.name);
+                for (field, ty) in fields {
+                    self.variable(ty, field, &ty.span);
+                    self.text.push_for(" ", &ty.span);
+                }
+                return self.text.push_for("};\n", &global.name);
+            }
+            (Global::Uniform(uniform), ..) => ("uniform", &uniform.ty),
+            (Global::Attribute(ty), false, _) => ("attribute", ty),
+            (Global::Varying { ty, .. }, false, _) => ("varying", ty),
+            (Global::Varying { ty, .. }, true, Stage::Vertex) => ("out", ty),
+            (Global::Attribute(ty) | Global::Varying { ty, .. }, true, _) => ("in", ty),
+        };
+        let flat = if matches!(global.value, Global::Varying { flat: true, .. }) { "flat " } else { "" };
+        self.text.push_for(&format!("{flat}{qualifier} "), &global.name);
+        self.variable(ty, name, &global.name);
+        self.text.push_for("\n", &global.name);
+    }
+
+    fn variable(&mut self, ty: &Type, name: &str, name_span: &crate::source::Span) {
+        let element = if ty.element == "color" { "vec3" } else { &ty.element };
+        let takes_precision =
+            element != "bool" && !element.starts_with("bvec") && self.declarations.fields(element).is_none();
+        let precision = ty.precision.as_deref().or((self.raw && takes_precision).then_some("highp"));
+        let precision = precision.map(|precision| format!("{precision} ")).unwrap_or_default();
+        self.text.push_for(&format!("{precision}{element} "), &ty.span);
+        self.text.push_for(name, name_span);
+        let length = ty.length.as_ref().map(|length| format!("[ {length} ]")).unwrap_or_default();
+        self.text.push_for(&format!("{length};"), &ty.span);
+    }
+}
