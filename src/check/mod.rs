@@ -59,6 +59,22 @@ pub fn check(
     Checked { diagnostics, programs, swept }
 }
 
+/// The errors of one program, for a caller that does not go through variants.
+#[cfg(feature = "render")]
+pub fn diagnose_program(program: &Program, verdict: &Verdict, checker: &Checker) -> Vec<Diagnostic> {
+    let Program { graft, variant, setup, .. } = *program;
+    let faults = if verdict.problems.is_empty() { Vec::new() } else { program.faults(verdict) };
+    let rank = trial::Rank::new(variant, None, Origin::Listed, 0);
+    let finding = |fault| trial::Finding {
+        fault,
+        is_stock: false,
+        rank: rank.clone(),
+        variant: variant.clone(),
+        setup: setup.clone(),
+    };
+    faults.into_iter().filter_map(|fault| blame::diagnose(&finding(fault), graft, checker)).collect()
+}
+
 /// Points a library's refusal of a listed variant at the `variants` table.
 fn place_refusal(mut refusal: Diagnostic, variant: &Variant, graft: &Graft) -> Diagnostic {
     if refusal.code == Code::LibraryFault {

@@ -172,7 +172,7 @@ impl<'a> Trials<'a> {
 }
 
 impl Rank {
-    fn new(variant: &Variant, setup: Option<&Setup>, origin: Origin, index: usize) -> Rank {
+    pub fn new(variant: &Variant, setup: Option<&Setup>, origin: Origin, index: usize) -> Rank {
         let settings = variant.features.values().chain(variant.defines.values());
         let count = |setting: &Setting| if let Setting::Int(count) = setting { count.unsigned_abs() } else { 1 };
         Rank {

@@ -19,7 +19,7 @@ pub struct Check {
     common: Common,
     /// Use this library in place of the project's: builtin, three, or a folder. May repeat
     #[arg(long, value_name = "LIBRARY")]
-    library: Vec<String>,
+    library: Vec<PathBuf>,
     /// Also vary every feature that `variants` does not list
     #[arg(long)]
     sweep: bool,
@@ -34,7 +34,7 @@ pub struct Build {
     common: Common,
     /// Use this library in place of the project's: builtin, three, or a folder
     #[arg(long, value_name = "LIBRARY")]
-    library: Option<String>,
+    library: Option<PathBuf>,
     /// Write to this folder in place of the project's `out`
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,

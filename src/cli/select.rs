@@ -17,7 +17,7 @@ pub struct Selection {
     pub path: PathBuf,
     /// Use this library in place of the project's: builtin, three, or a folder
     #[arg(long, value_name = "LIBRARY")]
-    pub library: Option<String>,
+    pub library: Option<PathBuf>,
     /// The material
     #[arg(long, value_name = "NAME")]
     pub material: Option<String>,

@@ -18,15 +18,15 @@ pub struct Loaded(Mutex<FxHashMap<PathBuf, (Arc<dyn Library>, Files)>>);
 
 impl Session {
     /// The project's chunks over its library, or over `replacement`, whose path is relative to the current folder.
-    pub fn catalog(&self, project: &Project, replacement: Option<&str>) -> Result<Catalog> {
+    pub fn catalog(&self, project: &Project, replacement: Option<&Path>) -> Result<Catalog> {
         let source = &project.source;
         let library = match (replacement, &project.file.library) {
-            (Some(name), _) => self.library(name, Path::new(name), &source.sibling("."))?,
+            (Some(name), _) => self.library(name, name, &source.sibling("."))?,
             (None, Some(name)) => {
-                let library = self.library(name, &source.sibling(name.as_str()), &source.sibling("."));
+                let library = self.library(name.as_ref(), &source.sibling(name.as_str()), &source.sibling("."));
                 library.map_err(|error| error.at(&name.span(source)))?
             }
-            (None, None) => self.library("builtin", Path::new(""), Path::new(""))?,
+            (None, None) => self.library(Path::new("builtin"), Path::new(""), Path::new(""))?,
         };
         let own = project.file.chunks.as_ref().map(|path| {
             folder::read_chunks(&source.sibling(&path.value), Owner::User, &self.files)
@@ -36,10 +36,10 @@ impl Session {
     }
 
     /// The library called `name`, which if it is no keyword lies at `path`. `three` is looked for from `near`.
-    pub fn library(&self, name: &str, path: &Path, near: &Path) -> Result<Arc<dyn Library>> {
-        let folder = match name {
-            "builtin" => PathBuf::new(),
-            "three" => find_three(near)?,
+    pub fn library(&self, name: &Path, path: &Path, near: &Path) -> Result<Arc<dyn Library>> {
+        let folder = match name.to_str() {
+            Some("builtin") => PathBuf::new(),
+            Some("three") => find_three(near)?,
             _ => path.to_owned(),
         };
         let mut loaded = self.libraries.0.lock().unwrap();

@@ -35,7 +35,7 @@ pub struct Session {
 #[derive(Clone, Debug, Default)]
 pub struct Job {
     /// In place of the project's library. Paths are relative to the current folder.
-    pub libraries: Vec<String>,
+    pub libraries: Vec<PathBuf>,
     /// In place of the project's targets.
     pub targets: Option<Vec<Target>>,
     /// Only these materials, unless it is empty.
@@ -83,7 +83,7 @@ impl Session {
     pub fn run_project(&self, project: &Project, job: &Job, progress: &dyn Progress) -> Report {
         let (mut report, mut unchecked) = (Report::default(), UncheckedCode::default());
         let mut built = None;
-        let libraries = job.libraries.iter().map(|library| Some(library.as_str()));
+        let libraries = job.libraries.iter().map(|library| Some(library.as_path()));
         for library in libraries.chain(job.libraries.is_empty().then_some(None)) {
             let prepared =
                 self.catalog(project, library).and_then(|catalog| Ok((targets(project, job, &catalog)?, catalog)));
