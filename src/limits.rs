@@ -16,6 +16,22 @@ pub const VARIANTS: usize = 65_536;
 pub const INTERFACE_NUMBERS: u64 = 1 << 18;
 /// Samplers and uniform blocks of a stage that is translated.
 pub const STAGE_BINDINGS: u64 = 64;
+/// Live tokens in one shader, and tokens that its macros may expand to.
+pub const SHADER_TOKENS: usize = 2_000_000;
+/// Tokens in one statement or declaration, not counting the blocks inside it.
+pub const STATEMENT_TOKENS: usize = 100_000;
+/// Operators within operators in one expression, constants included.
+pub const EXPRESSION_DEPTH: u32 = 2048;
+/// Macros that expand to macros, and parentheses in one `#if`.
+pub const MACRO_DEPTH: usize = 1000;
+/// Parameters of one macro.
+pub const MACRO_PARAMETERS: usize = 256;
+/// Scalars in the values of all the constant expressions of one shader.
+pub const CONSTANT_COMPONENTS: usize = 16 << 20;
+/// Functions of one name.
+pub const OVERLOADS: usize = 1024;
+/// Errors reported for one shader. Checking stops there.
+pub const SHADER_PROBLEMS: usize = 100;
 /// The stack of every thread that walks a shader. The limits on nesting fit in it.
 pub const STACK_SIZE: usize = 64 << 20;
 /// Lights of one kind, and clipping planes, in a variant.

@@ -3,24 +3,36 @@
 //! This stage knows nothing of patches or libraries. Its places are bytes of the text that it was given.
 
 mod builtin;
+mod cache;
+mod check;
+mod fold;
 mod lexer;
+mod link;
+mod parse;
+mod preprocess;
 mod problem;
+mod token;
 mod tree;
 mod types;
+mod webgl;
 
 use std::ops::Range;
 use std::sync::Arc;
 
 pub(crate) use self::builtin::{Builtin, BuiltinVariable, Level, Lookup};
+use self::cache::{Cache, Key};
 pub(crate) use self::lexer::{Lexeme, LexemeKind, lex};
+pub(crate) use self::link::{Program, link};
 pub(crate) use self::problem::{Detail, Place, Problem, Punctuation};
 pub(crate) use self::tree::*;
 pub(crate) use self::types::*;
-use crate::stage::{Stage, Stages};
+use crate::stage::Stage;
 
 /// Compiles shaders, and does the work that they have in common once. Share one among all threads.
-#[derive(Default)]
-pub(crate) struct Compiler {}
+pub(crate) struct Compiler {
+    parsed: Cache<parse::Parsed>,
+    checked: Cache<check::Checked>,
+}
 
 pub(crate) struct Compiled {
     /// Present exactly when there are no problems.
@@ -33,24 +45,42 @@ pub(crate) struct Compiled {
     pub fingerprint: u128,
 }
 
-/// Two stages that WebGL would link.
-pub(crate) struct Program {
-    stages: Stages<Arc<Shader>>,
+impl Default for Compiler {
+    /// Each cache holds some 20 MB at most. Its capacity is in tokens, of which a three.js shader has about 4,000.
+    fn default() -> Self {
+        Self { parsed: Cache::new(150_000), checked: Cache::new(300_000) }
+    }
 }
 
 impl Compiler {
-    pub fn compile(&self, _stage: Stage, text: &str) -> Compiled {
-        let fingerprint = xxhash_rust::xxh3::xxh3_128(text.as_bytes());
-        Compiled { shader: None, problems: Vec::new(), live: vec![0..text.len()], fingerprint }
+    pub fn compile(&self, stage: Stage, text: &str) -> Compiled {
+        let text = token::Text::new(stage, text);
+        let source = preprocess::preprocess(&text);
+        let fingerprint = fingerprint(stage, &source);
+        let (mut shader, mut problems) = (None, source.problems);
+        if source.trustworthy {
+            let outline = parse::Outline::new(source.tokens, source.version);
+            let parser = parse::Parser { text: &text, outline: &outline, cache: &self.parsed };
+            let settings = check::Settings { extensions: &source.extensions, invariant_all: source.invariant_all };
+            match check::check(&parser, &self.checked, &settings) {
+                Ok(checked) => shader = problems.is_empty().then(|| Arc::new(checked)),
+                Err(found) => problems.extend(found),
+            }
+        }
+        problems.sort_by_key(|problem| problem.place.range.start);
+        problems.dedup();
+        Compiled { shader, problems, live: source.live, fingerprint }
     }
 }
 
-pub(crate) fn link(vertex: &Arc<Shader>, fragment: &Arc<Shader>) -> Result<Program, Vec<Problem>> {
-    Ok(Program { stages: Stages { vertex: Arc::clone(vertex), fragment: Arc::clone(fragment) } })
+fn fingerprint(stage: Stage, source: &preprocess::Preprocessed) -> u128 {
+    let mut key = Key::with_capacity(source.tokens.len() + 8);
+    key.add(cache::digest((stage, source.version, source.invariant_all, &source.extensions, source.problems.len())));
+    source.tokens.iter().for_each(|token| key.add(token.id.0));
+    key.finish()
 }
 
-impl Program {
-    pub fn stages(&self) -> &Stages<Arc<Shader>> {
-        &self.stages
-    }
+/// A number with its noun, as in "2 arguments".
+fn counted(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

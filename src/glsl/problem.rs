@@ -29,14 +29,23 @@ pub(crate) struct Place {
 pub(crate) enum Detail {
     None,
     /// No variable, function or type in scope has this name. The help names the nearest that is.
-    Undeclared { name: String },
+    Undeclared {
+        name: String,
+    },
     /// The function exists, but not for these arguments. The help lists its signatures, and each of the shader's own
     /// has a label.
-    NoOverload { name: String },
+    NoOverload {
+        name: String,
+    },
     /// The first label is the earlier definition.
-    Redefinition { name: String },
+    Redefinition {
+        name: String,
+    },
     /// The place is the token that does not fit, and `previous` is the one before it.
-    Syntax { previous: Range<usize>, fault: Option<Punctuation> },
+    Syntax {
+        previous: Range<usize>,
+        fault: Option<Punctuation>,
+    },
 }
 
 /// A slip whose cause may lie well before the token at which it shows.

@@ -10,9 +10,10 @@
 //!   kept, so a reader may use either.
 //! - An l-value is a chain of [`ExprKind::Index`], [`ExprKind::Field`] and [`ExprKind::Swizzle`] that ends in a local
 //!   or a global. A constant index is in range; any other has to be clamped.
-//! - Samplers live only in uniforms and `in` parameters, also inside arrays and structs. An index into an array
-//!   that holds samplers is constant, or in GLSL ES 1.00 made of constants and loop indices.
-//! - Globals have distinct names. Locals may share one, and functions are told apart by their [`Signature`].
+//! - Samplers live only in uniforms and `in` parameters, also inside arrays and structs. In GLSL ES 3.00 an index
+//!   into an array of samplers is constant. Chromium lets any other index on the way to a sampler vary, and lets a
+//!   sampler be the right side of a comma.
+//! - Globals have distinct names, and go by them: two `Arc`s may hold equal copies of one. Locals may share one, and functions are told apart by their [`Signature`].
 //! - Every function that is called has a definition, and none reaches itself. A function that returns a value may
 //!   still run off its end, and statements may follow a jump.
 //! - A [`Global`] or [`Function`] knows no position in any text, so shaders that have it in common share one. Its
@@ -33,7 +34,8 @@ pub(crate) type Name = glsl_lang::ast::SmolStr;
 pub(crate) struct Shader {
     pub stage: Stage,
     pub version: Version,
-    /// What the text declares, used or not, in order. Built-in variables are not among them.
+    /// What the text declares, used or not, in order. A built-in variable is among them only where the text
+    /// declares it again, as `gl_ClipDistance` may be.
     pub globals: Vec<Declared<Global>>,
     /// The definitions, called or not, in order.
     pub functions: Vec<Declared<Function>>,
@@ -41,6 +43,7 @@ pub(crate) struct Shader {
     pub invariant: Vec<Name>,
     /// `layout(num_views = N) in;` of `GL_OVR_multiview2`.
     pub views: Option<u32>,
+    pub(super) extensions: super::webgl::Extensions,
     /// The bytes of each live token. One from the body of a macro has those of the macro's use.
     pub(super) positions: Vec<Range<u32>>,
 }
@@ -86,6 +89,18 @@ impl Shader {
         Place::covering(self.stage, self.positions[tokens].iter().cloned())
     }
 
+    /// The global of each access, as in [`Self::accesses`].
+    pub(super) fn mentions(&self) -> impl Iterator<Item = &Global> {
+        let initializers = self.globals.iter().flat_map(|global| &global.initializer);
+        let in_functions = self.functions.iter().flat_map(|function| &function.accesses);
+        initializers.flat_map(|initializer| &initializer.accesses).chain(in_functions).map(|access| &*access.global)
+    }
+
+    pub(super) fn first_use(&self, wanted: impl Fn(&Global) -> bool) -> Option<Place> {
+        let index = self.mentions().position(wanted)?;
+        self.accesses().nth(index).map(|(_, place)| place)
+    }
+
     /// Every read and write of a global or a built-in variable, whether or not `main` reaches it.
     pub fn accesses(&self) -> impl Iterator<Item = (&Access, Place)> {
         let in_initializers = self.globals.iter().flat_map(move |global| {
@@ -124,6 +139,8 @@ pub(crate) enum Storage {
     /// uses its members as if they were globals, and the tree has [`ExprKind::Field`] all the same.
     Block {
         named: bool,
+        /// What the block as a whole says. Each member has its own [`Field::row_major`](super::Field::row_major).
+        row_major: bool,
     },
     /// An attribute of the vertex stage, or a varying of the fragment stage.
     Input,
@@ -177,6 +194,8 @@ pub(crate) struct Function {
 pub(crate) struct Signature {
     /// The same for a prototype and its definition, and different for every other function of the shader.
     pub id: u64,
+    /// A hash of all that a caller can depend on.
+    pub(super) contract: u64,
     pub name: Name,
     pub parameters: Vec<Parameter>,
     pub result: Type,
@@ -341,6 +360,39 @@ pub(crate) enum BinaryOp {
     And,
     Or,
     Xor,
+}
+
+impl ExprKind {
+    /// In the order in which they are evaluated.
+    pub fn operands(&self) -> impl Iterator<Item = ExprId> {
+        let (fixed, list): ([Option<ExprId>; 3], &[ExprId]) = match *self {
+            Self::Literal | Self::Local(_) | Self::Global(_) => ([None; 3], &[]),
+            Self::Field(a, _) | Self::Swizzle(a, _) | Self::Length(a) | Self::Unary(_, a) => {
+                ([Some(a), None, None], &[])
+            }
+            Self::Step { target, .. } => ([Some(target), None, None], &[]),
+            Self::Index(a, b) | Self::Binary(_, a, b) | Self::Sequence(a, b) => ([Some(a), Some(b), None], &[]),
+            Self::Assign { target, value, .. } => ([Some(target), Some(value), None], &[]),
+            Self::Select { condition, accept, reject } => ([Some(condition), Some(accept), Some(reject)], &[]),
+            Self::Construct(ref list) | Self::Call(_, ref list) | Self::Builtin(_, ref list) => ([None; 3], list),
+        };
+        fixed.into_iter().flatten().chain(list.iter().copied())
+    }
+}
+
+impl std::fmt::Display for Version {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Es100 => "GLSL ES 1.00",
+            Self::Es300 => "GLSL ES 3.00",
+        })
+    }
+}
+
+impl<T> Clone for Declared<T> {
+    fn clone(&self) -> Self {
+        Self { item: Arc::clone(&self.item), first_token: self.first_token }
+    }
 }
 
 impl<T> Deref for Declared<T> {

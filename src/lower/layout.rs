@@ -102,7 +102,7 @@ impl Layout {
 
     fn add_blocks(&mut self, reach: &Reach, blocks: &mut Vec<UniformBlock>) {
         for global in reach.globals() {
-            let (Storage::Block { named }, ty @ Type::Struct(block)) = (global.storage, global.ty.element()) else {
+            let (Storage::Block { named, .. }, ty @ Type::Struct(block)) = (global.storage, global.ty.element()) else {
                 continue;
             };
             let count = global.ty.length().unwrap_or(1);

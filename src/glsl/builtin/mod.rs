@@ -1,5 +1,75 @@
 //! The functions and variables that the language provides.
 
+mod functions;
+mod variables;
+
+pub(super) use self::functions::{Family, Overload, family, function_names};
+pub(super) use self::variables::{Predeclared, predeclared, predeclared_names};
+use super::tree::Version;
+use super::webgl::{Extension, Extensions};
+use crate::stage::Stage;
+
+/// What a shader is compiled as.
+#[derive(Clone, Copy)]
+pub(super) struct Dialect {
+    pub stage: Stage,
+    pub version: Version,
+    pub extensions: Extensions,
+}
+
+/// The shaders that have a built-in.
+#[derive(Clone, Copy)]
+pub(super) struct Availability {
+    version: Option<Version>,
+    stage: Option<Stage>,
+    extension: Option<Extension>,
+}
+
+const EVERYWHERE: Availability = Availability { version: None, stage: None, extension: None };
+const ES100: Availability = Availability { version: Some(Version::Es100), ..EVERYWHERE };
+const ES300: Availability = Availability { version: Some(Version::Es300), ..EVERYWHERE };
+
+impl Availability {
+    const fn vertex(self) -> Self {
+        Self { stage: Some(Stage::Vertex), ..self }
+    }
+
+    const fn fragment(self) -> Self {
+        Self { stage: Some(Stage::Fragment), ..self }
+    }
+
+    const fn with(self, extension: Extension) -> Self {
+        Self { extension: Some(extension), ..self }
+    }
+
+    pub fn allows(self, dialect: Dialect) -> bool {
+        self.could_allow(dialect) && self.extension.is_none_or(|extension| dialect.extensions.has(extension))
+    }
+
+    /// Whether it would be allowed with every extension turned on.
+    pub fn could_allow(self, dialect: Dialect) -> bool {
+        self.in_version(dialect.version) && self.stage.is_none_or(|stage| stage == dialect.stage)
+    }
+
+    fn in_version(self, version: Version) -> bool {
+        self.version.is_none_or(|own| own == version)
+    }
+
+    /// Why a shader lacks the built-in `name`, going by whichever of its forms comes nearest to being allowed.
+    pub fn explain(forms: impl Iterator<Item = Self>, name: &str, dialect: Dialect) -> Option<String> {
+        let form = forms.max_by_key(|form| (form.in_version(dialect.version), form.could_allow(dialect)))?;
+        Some(match form {
+            Self { version: Some(version), .. } if version != dialect.version => {
+                format!("`{name}` belongs to {version}, and this shader is {}", dialect.version)
+            }
+            Self { stage: Some(stage), .. } if stage != dialect.stage => {
+                format!("`{name}` exists only in the {stage} shader")
+            }
+            _ => format!("`{name}` needs `#extension {} : enable`", form.extension?.name(dialect.version)?),
+        })
+    }
+}
+
 /// A built-in function. The names of GLSL ES 1.00 and its extensions map to those of 3.00.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Builtin {

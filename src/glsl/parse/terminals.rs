@@ -1,0 +1,152 @@
+//! Turns our tokens into those of glsl-lang's grammar, and refuses those that GLSL ES does not have.
+
+use glsl_lang::lexer::Token as Grammar;
+
+use super::Level;
+use super::words::{Word, word};
+use crate::diagnostic::Code;
+use crate::glsl::lexer::LexemeKind;
+use crate::glsl::problem::Problem;
+use crate::glsl::token::{Text, Token, integer_value};
+use crate::glsl::tree::Version;
+use crate::glsl::webgl;
+
+pub(super) fn terminals(
+    text: &Text,
+    version: Version,
+    level: Level,
+    tokens: &[Token],
+) -> Result<Vec<Grammar>, Box<Problem>> {
+    let piece = Terminals { text, version, tokens };
+    let mut terminals = Vec::with_capacity(tokens.len());
+    // A parameter needs no name, so there a type is known only by where it stands.
+    let (mut depth, mut in_parameters, mut may_be_function) = (0, false, level == Level::Global);
+    for (index, token) in tokens.iter().enumerate() {
+        if token.is("(") || token.is("[") {
+            let after_name = index > 0 && piece.is_name(index - 1);
+            in_parameters |= may_be_function && depth == 0 && after_name && token.is("(");
+            depth += 1;
+        } else if token.is(")") || token.is("]") {
+            depth -= 1;
+            in_parameters &= depth > 0;
+        } else if token.is("=") && depth == 0 {
+            may_be_function = false;
+        }
+        terminals.push(match (token.kind, word(token.id, version)) {
+            (LexemeKind::Number, _) => piece.number(token)?,
+            // The grammar would take `f(, a)`.
+            _ if token.is(",") && index > 0 && tokens[index - 1].is("(") => {
+                return Err(piece.refuse(token, "unexpected `,` straight after `(`", None));
+            }
+            (_, Some(Word::Keyword(terminal) | Word::Qualifier(terminal))) => terminal.clone(),
+            (_, Some(Word::Type(_))) => Grammar::TypeName(text.slice(token.spelled).into()),
+            (_, Some(Word::Reserved)) => return Err(piece.reserved(token)),
+            (LexemeKind::Word, None) if piece.is_type(index, in_parameters && depth == 1) => {
+                Grammar::TypeName(text.slice(token.spelled).into())
+            }
+            (LexemeKind::Word, None) => Grammar::Identifier(text.slice(token.spelled).into()),
+            _ if token.is("#") => {
+                let help = "a directive needs a line of its own, and GLSL ES has no `#` or `##` operator";
+                return Err(piece.refuse(token, "unexpected `#`", Some(help.into())));
+            }
+            _ => return Err(Box::new(text.stray(*token))),
+        });
+    }
+    Ok(terminals)
+}
+
+struct Terminals<'a> {
+    text: &'a Text<'a>,
+    version: Version,
+    tokens: &'a [Token],
+}
+
+impl Terminals<'_> {
+    fn is_name(&self, index: usize) -> bool {
+        self.tokens.get(index).is_some_and(|token| token.is_word() && word(token.id, self.version).is_none())
+    }
+
+    /// Whether a name has to be that of a struct, going by the tokens around it alone.
+    ///
+    /// A piece therefore parses the same way in every scope. The constructor of a struct passes for a call.
+    fn is_type(&self, index: usize, in_parameters: bool) -> bool {
+        let previous = index.checked_sub(1).map(|previous| &self.tokens[previous]);
+        let after = |spellings: &[&str]| previous.is_some_and(|token| spellings.iter().any(|one| token.is(one)));
+        let qualified = previous.is_some_and(|token| matches!(word(token.id, self.version), Some(Word::Qualifier(_))));
+        if in_parameters {
+            return qualified || after(&["(", ","]);
+        }
+        let next = self.after_brackets(index + 1);
+        let before = |spelling| self.tokens.get(next).is_some_and(|token| token.is(spelling));
+        if next > index + 1 && before("(") {
+            return !after(&["."]);
+        }
+        let starts = previous.is_none() || qualified || after(&[";", "{", "}", "(", ")", ":", "else", "do"]);
+        starts && self.is_name(next) || qualified && before(";")
+    }
+
+    /// The index after the `[...]` at `index`, or `index` where there is none.
+    fn after_brackets(&self, index: usize) -> usize {
+        let mut depth = 0;
+        for (end, token) in self.tokens.iter().enumerate().skip(index) {
+            depth += i64::from(token.is("[")) - i64::from(token.is("]"));
+            if depth <= 0 || depth > i64::from(webgl::DEPTH) {
+                return if end == index { index } else { end + 1 };
+            }
+        }
+        index
+    }
+
+    fn number(&self, token: &Token) -> Result<Grammar, Box<Problem>> {
+        let spelling = self.text.spelling(token);
+        let refuse = |why: &str, help| self.refuse(token, format!("`{spelling}` {why}"), help);
+        let unsigned = spelling.strip_suffix(['u', 'U']);
+        let suffixed = spelling.strip_suffix(['f', 'F']);
+        let es100 = self.version == Version::Es100;
+        let in_es100 =
+            |digits: &str| refuse("has a suffix, which GLSL ES 1.00 does not allow", Some(format!("write `{digits}`")));
+        if let Some(value) = integer_value(unsigned.unwrap_or(&spelling)) {
+            return match (u32::try_from(value), unsigned) {
+                (_, Some(digits)) if es100 => Err(in_es100(digits)),
+                (Ok(value), Some(_)) => Ok(Grammar::UIntConstant(value)),
+                (Ok(value), None) => Ok(Grammar::IntConstant(value as i32)),
+                (Err(_), _) if es100 => Ok(Grammar::IntConstant(-1)),
+                (Err(_), _) => Err(refuse("does not fit in 32 bits", None)),
+            };
+        }
+        let digits = suffixed.unwrap_or(&spelling);
+        match digits.parse::<f32>() {
+            Ok(value) if digits.contains(['.', 'e', 'E']) => match suffixed {
+                Some(digits) if es100 => Err(in_es100(digits)),
+                _ => Ok(Grammar::FloatConstant(value)),
+            },
+            _ => {
+                let digits = spelling.trim_end_matches(|c: char| c.is_ascii_alphabetic());
+                let help = digits.parse::<f32>().ok().filter(|_| spelling.len() - digits.len() <= 2).map(|value| {
+                    if digits == spelling {
+                        "an integer that starts with `0` is octal".to_owned()
+                    } else {
+                        format!("write `{value:?}`")
+                    }
+                });
+                Err(refuse("is not a number", help))
+            }
+        }
+    }
+
+    fn reserved(&self, token: &Token) -> Box<Problem> {
+        let name = self.text.slice(token.spelled);
+        let help = match (name, word(token.id, Version::Es300)) {
+            ("attribute", _) => "write `in`",
+            ("varying", _) => "write `out` in the vertex shader, and `in` in the fragment shader",
+            ("double" | "half" | "fixed", _) => "write `float` for the type, and as a name choose another",
+            (_, Some(Word::Keyword(_) | Word::Qualifier(_) | Word::Type(_))) => "it needs GLSL ES 3.00",
+            _ => "choose another name",
+        };
+        self.refuse(token, format!("`{name}` is a reserved word in {}", self.version), Some(help.into()))
+    }
+
+    fn refuse(&self, token: &Token, message: impl Into<String>, help: Option<String>) -> Box<Problem> {
+        Box::new(Problem { help, ..self.text.problem(Code::Syntax, &[*token], message) })
+    }
+}

@@ -1,0 +1,86 @@
+//! What the WebGL that we stand in for offers: its extensions, and the limits of Chromium on SwiftShader.
+
+use super::tree::Version;
+
+pub(super) const VERTEX_ATTRIBUTES: u32 = 16;
+pub(super) const VARYING_VECTORS: u32 = 31;
+/// In one stage.
+pub(super) const UNIFORM_VECTORS: u32 = 4096;
+/// In one stage.
+pub(super) const TEXTURE_UNITS: u32 = 32;
+/// In one stage.
+pub(super) const UNIFORM_BLOCKS: u32 = 14;
+pub(super) const UNIFORM_BLOCK_BYTES: u64 = 65_536;
+pub(super) const DRAW_BUFFERS: u32 = 8;
+pub(super) const CLIP_DISTANCES: u32 = 8;
+pub(super) const VIEWS: u32 = 4;
+pub(super) const TEXEL_OFFSETS: std::ops::RangeInclusive<i32> = -8..=7;
+
+/// Levels of statements and expressions together, and calls within calls.
+pub(super) const DEPTH: u32 = 256;
+pub(super) const STRUCT_DEPTH: u32 = 4;
+pub(super) const PARAMETERS: usize = 255;
+/// Scalars in one variable that is neither a uniform, an input nor an output: just under 64 KiB.
+pub(super) const PRIVATE_COMPONENTS: u64 = (1 << 14) - 1;
+/// Scalars in all such variables of a shader: 16 MiB.
+pub(super) const TOTAL_PRIVATE_COMPONENTS: u64 = 1 << 22;
+/// Scalars in any other variable: under 2 GiB at 16 bytes each.
+pub(super) const COMPONENTS: u64 = (1 << 27) - 1;
+
+pub(super) fn token_length(version: Version) -> u32 {
+    match version {
+        Version::Es100 => 256,
+        Version::Es300 => 1024,
+    }
+}
+
+/// The extensions with a part in the shading language that three.js turns on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Extension {
+    Derivatives,
+    FragDepth,
+    TextureLod,
+    DrawBuffers,
+    MultiDraw,
+    ClipCullDistance,
+    Multiview,
+}
+
+impl Extension {
+    /// Each one that a version has, by the name that `#extension` takes and that is defined as a macro.
+    pub fn all(version: Version) -> &'static [(&'static str, Self)] {
+        match version {
+            Version::Es100 => &[
+                ("GL_OES_standard_derivatives", Self::Derivatives),
+                ("GL_EXT_frag_depth", Self::FragDepth),
+                ("GL_EXT_shader_texture_lod", Self::TextureLod),
+                ("GL_EXT_draw_buffers", Self::DrawBuffers),
+                ("GL_ANGLE_multi_draw", Self::MultiDraw),
+            ],
+            Version::Es300 => &[
+                ("GL_ANGLE_multi_draw", Self::MultiDraw),
+                ("GL_ANGLE_clip_cull_distance", Self::ClipCullDistance),
+                ("GL_OVR_multiview2", Self::Multiview),
+                ("GL_OVR_multiview", Self::Multiview),
+            ],
+        }
+    }
+
+    pub fn name(self, version: Version) -> Option<&'static str> {
+        Self::all(version).iter().find(|(_, extension)| *extension == self).map(|(name, _)| *name)
+    }
+}
+
+/// The extensions that are turned on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) struct Extensions(pub u8);
+
+impl Extensions {
+    pub fn has(self, extension: Extension) -> bool {
+        self.0 >> extension as u8 & 1 == 1
+    }
+
+    pub fn set(&mut self, extension: Extension, on: bool) {
+        self.0 = self.0 & !(1 << extension as u8) | u8::from(on) << extension as u8;
+    }
+}
