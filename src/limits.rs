@@ -8,6 +8,8 @@ pub const ASSET_SIZE: usize = 256 << 20;
 pub const INCLUDE_DEPTH: usize = 64;
 /// Folders in folders, below a folder of chunks.
 pub const FOLDER_DEPTH: usize = 16;
+/// Structs in structs, as in WebGL.
+pub const STRUCT_DEPTH: usize = 4;
 /// Iterations of one unrolled loop.
 pub const UNROLL_ITERATIONS: usize = 4096;
 /// Variants in one material's `variants` table.

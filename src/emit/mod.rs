@@ -1,6 +1,7 @@
 //! The files that a build writes, and how they reach the disk.
 
 pub mod desktop;
+pub mod js;
 mod loads;
 mod manifest;
 mod names;

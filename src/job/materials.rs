@@ -97,7 +97,14 @@ impl Run<'_> {
     }
 
     /// The `js` target of a material that has passed.
-    fn module(&self, _grafts: &[Graft], _manifest: &mut Manifest) -> Result<()> {
+    fn module(&self, grafts: &[Graft], manifest: &mut Manifest) -> Result<()> {
+        let (written, material) = (emit::js::write(grafts)?, grafts[0].material.name.clone());
+        let Some(output) = self.output else { return Ok(()) };
+        let stem = emit::file_name(&material);
+        let files = BTreeMap::from([("js", format!("{stem}.js")), ("types", format!("{stem}.d.ts"))]);
+        output.write(&files["js"], written.module.as_bytes())?;
+        output.write(&files["types"], written.types.as_bytes())?;
+        manifest.modules.push(emit::Module { material, files });
         Ok(())
     }
 

@@ -5,11 +5,13 @@
 
 mod functions;
 mod names;
+mod variables;
 
 use std::ops::Range;
 
 pub use functions::definitions;
 pub use names::{Declaration, Guard, Outline, Role};
+pub use variables::{Qualifier, Variables, variables};
 
 use crate::glsl::{Lexeme, lex};
 
@@ -51,6 +53,26 @@ pub fn directives(text: &str) -> impl Iterator<Item = Directive<'_>> {
         Item::Directive(directive) => Some(directive),
         Item::Token(_) => None,
     })
+}
+
+/// The bytes of each token, and no bytes at the end of each directive: all that a compiler sees of a text.
+pub fn significant(text: &str) -> Vec<Range<usize>> {
+    let mut ranges = Vec::new();
+    for item in items(text) {
+        match item {
+            Item::Token(token) => ranges.push(token.range),
+            Item::Directive(Directive { range: Range { start, end }, .. }) => {
+                ranges.extend(lex(&text[start..end]).map(|token| start + token.range.start..start + token.range.end));
+                ranges.push(end..end);
+            }
+        }
+    }
+    ranges
+}
+
+/// Whether two texts differ only in white space and comments.
+pub fn same_tokens(one: &str, other: &str) -> bool {
+    significant(one).into_iter().map(|range| &one[range]).eq(significant(other).into_iter().map(|range| &other[range]))
 }
 
 /// The start of the first line after the `#version` and `#extension` lines at the top of a text, and

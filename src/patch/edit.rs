@@ -202,6 +202,19 @@ impl Needle {
     }
 }
 
+impl Action {
+    /// The key in a patch file.
+    pub fn key(self) -> &'static str {
+        match self {
+            Action::Before => "before",
+            Action::Replace => "replace",
+            Action::Start => "start",
+            Action::End => "end",
+            Action::After => "after",
+        }
+    }
+}
+
 impl Glsl {
     fn read(value: &GlslFile, source: &Arc<Source>, params: &Params, files: &Files) -> Result<Glsl> {
         let span = value.span(source);
