@@ -38,6 +38,8 @@ pub struct Project {
     pub(crate) session: Arc<Session>,
     pub(crate) project: project::Project,
     pub(crate) job: Job,
+    #[cfg(feature = "render")]
+    pub(crate) via: crate::Via,
 }
 
 impl Project {
@@ -45,7 +47,13 @@ impl Project {
     pub fn open(path: impl AsRef<Path>) -> Result<Project, Error> {
         let session = Arc::new(Session::default());
         let project = project::Project::read(path.as_ref(), &session.files)?;
-        Ok(Project { session, project, job: Job::default() })
+        Ok(Project {
+            session,
+            project,
+            job: Job::default(),
+            #[cfg(feature = "render")]
+            via: crate::Via::default(),
+        })
     }
 
     /// Uses another library than the project's: `builtin`, `three`, or the folder of a three.js package or
@@ -63,7 +71,7 @@ impl Project {
         self
     }
 
-    /// Makes warnings fail a check or a build.
+    /// Makes warnings fail a check, a build or the drawing of all scenes.
     #[must_use]
     pub fn deny_warnings(mut self) -> Project {
         self.job.deny_warnings = true;
@@ -108,8 +116,11 @@ impl Project {
     }
 
     fn run(&self, job: &Job) -> Result<Report, Error> {
-        let report = self.session.run_project(&self.project, job, &());
-        if report.fails(job.deny_warnings) {
+        self.conclude(self.session.run_project(&self.project, job, &()))
+    }
+
+    pub(crate) fn conclude(&self, report: job::Report) -> Result<Report, Error> {
+        if report.fails(self.job.deny_warnings) {
             Err(Error { diagnostics: report.diagnostics })
         } else {
             Ok(Report(report))

@@ -62,3 +62,5 @@ mod variant;
 pub use api::{Project, Report, build_script};
 pub use diagnostic::Error;
 pub use project::Target;
+#[cfg(feature = "render")]
+pub use render::{Picture, Via};

@@ -16,7 +16,7 @@ use crate::source::{Owner, Source, Span};
 use crate::stage::{Stage, Stages};
 use crate::suggest::{did_you_mean, listed};
 use crate::traced::Traced;
-use crate::variant::Variant;
+use crate::variant::{Settings, Variant};
 use crate::{help, outline};
 
 /// How many unrolled bodies a graft keeps. Variants that differ only in their prefix share one.
@@ -47,13 +47,17 @@ pub struct Assembled {
 impl Graft {
     /// Every graft of a material: one for each base, and after each its shadow passes.
     pub fn all(catalog: &Catalog, material: &Arc<Material>) -> Vec<Result<Graft>> {
-        let has_pass = |pass: &Pass| match pass.shadow_program() {
-            Some(program) => material.cast_shadow == Some(true) && catalog.library.programs().contains_key(program),
-            None => true,
-        };
-        let passes = [Pass::Color, Pass::Depth, Pass::Distance].into_iter().filter(has_pass);
+        let passes = Graft::passes(catalog, material);
         let pairs = material.kinds.iter().flat_map(|(kind, _)| passes.clone().map(move |pass| (kind, pass)));
         pairs.map(|(kind, pass)| Graft::new(catalog, material, kind, pass)).collect()
+    }
+
+    /// The passes whose programs get a material's edits.
+    pub fn passes(catalog: &Catalog, material: &Material) -> impl Iterator<Item = Pass> + Clone {
+        [Pass::Color, Pass::Depth, Pass::Distance].into_iter().filter(|pass| match pass.shadow_program() {
+            Some(program) => material.cast_shadow == Some(true) && catalog.library.programs().contains_key(program),
+            None => true,
+        })
     }
 
     pub fn new(catalog: &Catalog, material: &Arc<Material>, kind: &Kind, pass: Pass) -> Result<Graft> {
@@ -131,15 +135,17 @@ impl Graft {
 
     /// The setup of each program that draws a variant.
     pub fn setups(&self, variant: &Variant) -> Result<Vec<Setup>> {
-        let mut setups = self.catalog.library.setups(&self.subject, variant)?;
+        let setups = self.catalog.library.setups(&self.subject, variant)?;
+        Ok(setups.into_iter().map(|setup| self.with_raw_defines(setup, &variant.defines)).collect())
+    }
+
+    /// A library gives a raw shader no prefix, so a variant's defines become one.
+    pub fn with_raw_defines(&self, mut setup: Setup, defines: &Settings) -> Setup {
         if is_raw(&self.subject.kind, self.subject.pass) {
-            let define = |(name, value): (&String, &crate::variant::Setting)| {
-                format!("#undef {name}\n{}", value.directive(name))
-            };
-            let defines: String = variant.defines.iter().map(define).collect();
-            setups.iter_mut().for_each(|setup| setup.prefix = Stages::from_fn(|_| defines.clone()));
+            let lines = defines.iter().map(|(name, value)| format!("#undef {name}\n{}", value.directive(name)));
+            setup.prefix = Stages::from_fn(|_| lines.clone().collect());
         }
-        Ok(setups)
+        setup
     }
 
     pub fn assemble(&self, setup: &Setup) -> Result<Stages<Assembled>> {

@@ -3,6 +3,8 @@
 mod check;
 mod expand;
 mod print;
+#[cfg(feature = "render")]
+mod render;
 mod select;
 mod watch;
 
@@ -31,6 +33,9 @@ enum Command {
     Build(check::Build),
     /// Print one assembled shader
     Expand(expand::Expand),
+    /// Draw the scenes, and check their pixels
+    #[cfg(feature = "render")]
+    Render(render::Render),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -43,6 +48,8 @@ pub fn main() -> ExitCode {
         Command::Check(check) => Ok(check.run(session)),
         Command::Build(build) => build.run(session),
         Command::Expand(expand) => expand.run(session),
+        #[cfg(feature = "render")]
+        Command::Render(render) => Ok(render.run(session)),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "shadergraft", &mut script);

@@ -80,6 +80,10 @@ codes! {
     UnwrittenVarying = "unwritten-varying", Warning;
     UnfedUniform = "unfed-uniform", Warning;
     StaleShadow = "stale-shadow", Warning;
+    /// A scene shows only its background.
+    BlankScene = "blank-scene", Warning;
+    /// A patch changes no pixel of any scene that uses it.
+    IdlePatch = "idle-patch", Warning;
 
     LibraryFault = "library-fault", Note;
 }

@@ -32,6 +32,19 @@ pub struct Scene {
     pub expect: Vec<At<Expect>>,
 }
 
+#[cfg(feature = "render")]
+impl Scene {
+    /// `golden` in its long spelling.
+    pub fn golden(&self) -> Option<At<Golden>> {
+        let At { value, range } = self.golden.clone()?;
+        let value = match value {
+            Either::Short(file) => Golden { file, ..Golden::default() },
+            Either::Table(golden) => golden,
+        };
+        Some(At { value, range })
+    }
+}
+
 /// A perspective camera. Its up is +Y.
 #[derive(Clone, Copy, Debug, Deserialize, serde::Serialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]

@@ -1,19 +1,80 @@
 //! Compares a picture with a scene's `expect` probes and with its golden image.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use image::{Rgba, RgbaImage};
 
-use crate::config::At;
-use crate::diagnostic::{Code, Diagnostic};
+use super::files::{self, Png};
+use super::renderer::Plan;
+use super::scene::read_image;
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::project::scene::{Expect, Golden};
-use crate::source::Source;
+use crate::source::{Files, Source};
 
 const PROBE_TOLERANCE: u8 = 2;
 // Two correct rasterisers disagree along edges, and round differently everywhere else.
 const GOLDEN_TOLERANCE: u8 = 6;
 const MAX_OFF: f64 = 0.01;
 const MAX_MEAN: f64 = 0.5;
+
+const UPDATE: &str = "if the picture is right, `shadergraft render --update` makes it the golden image";
+
+/// How a picture stands against all that its scene asks of it.
+#[derive(Default)]
+pub struct Judgement {
+    pub probes: Vec<Probe>,
+    pub golden: Option<RgbaImage>,
+    /// The [`difference`] from the golden, with a cross on each probe that failed. Absent if there is neither.
+    pub marked: Option<RgbaImage>,
+    pub faults: Vec<Diagnostic>,
+}
+
+pub fn judge(picture: &RgbaImage, plan: &Plan, files: &Files) -> Judgement {
+    let mut judgement = Judgement::default();
+    if let Some(limits) = plan.file.golden() {
+        let (path, span) = (plan.source.sibling(&limits.file), limits.span(&plan.source));
+        match read_image(&path, files) {
+            Ok(golden) => {
+                let mismatch = golden_mismatch(picture, &golden, &limits);
+                judgement.faults.extend(mismatch.map(|mismatch| mismatch.at(span).help(UPDATE)));
+                judgement.marked = Some(difference(picture, &golden, limits.tolerance));
+                judgement.golden = Some(golden);
+            }
+            Err(_) if !path.exists() => {
+                let message = format!("the golden image `{}` does not exist yet", path.display());
+                judgement.faults.push(Diagnostic::new(Code::PixelMismatch, message).at(span).help(UPDATE));
+            }
+            Err(error) => judgement.faults.extend(error.at(&span).diagnostics),
+        }
+    }
+    for expect in &plan.file.expect {
+        match Probe::new(picture, expect, &plan.source) {
+            Ok(probe) => {
+                if !probe.passes() {
+                    judgement.faults.push(probe.mismatch().at(expect.color.span(&plan.source)));
+                    cross(judgement.marked.get_or_insert_with(|| difference(picture, picture, None)), probe.at);
+                }
+                judgement.probes.push(probe);
+            }
+            Err(error) => judgement.faults.extend(error.diagnostics),
+        }
+    }
+    judgement
+}
+
+/// Makes a picture its scene's golden image, and gives the path unless that had the same pixels already.
+pub fn update_golden(picture: &RgbaImage, png: &Png, plan: &Plan, files: &Files) -> Result<Option<PathBuf>> {
+    let Some(golden) = plan.file.golden() else { return Ok(None) };
+    let path = plan.source.sibling(&golden.file);
+    if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
+        let fault = Diagnostic::new(Code::Config, "the name of a golden image must end in `.png`");
+        return Err(fault.at(golden.span(&plan.source)).into());
+    } else if read_image(&path, files).is_ok_and(|old| old == *picture) {
+        return Ok(None);
+    }
+    files::replace(&path, &png.bytes).map(|()| Some(path))
+}
 
 /// One `expect`, and what the picture has there.
 #[derive(Clone, Debug)]
@@ -26,8 +87,8 @@ pub struct Probe {
 }
 
 impl Probe {
-    pub fn new(picture: &RgbaImage, expect: &Expect, source: &Arc<Source>) -> Result<Probe, Box<Diagnostic>> {
-        let fault = |message: String, span| Box::new(Diagnostic::new(Code::Config, message).at(span));
+    fn new(picture: &RgbaImage, expect: &Expect, source: &Arc<Source>) -> Result<Probe> {
+        let fault = |message: String, span| Diagnostic::new(Code::Config, message).at(span).into();
         let Some(pixel) = picture.get_pixel_checked(expect.at[0], expect.at[1]) else {
             let (width, height) = picture.dimensions();
             let message = format!("{:?} is outside the picture, which is {width} by {height} pixels", expect.at.value);
@@ -51,18 +112,15 @@ impl Probe {
         gap(&self.expected, &self.found) <= self.tolerance
     }
 
-    pub fn mismatch(&self, expect: &At<Expect>, source: &Arc<Source>) -> Option<Diagnostic> {
+    fn mismatch(&self) -> Diagnostic {
         let Probe { at, expected, found, tolerance } = self;
-        (!self.passes()).then(|| {
-            Diagnostic::new(Code::PixelMismatch, format!("the pixel at {at:?} is {found:?}, not {expected:?}"))
-                .at(expect.color.span(source))
-                .note(format!("it is off by {}, and `tolerance` is {tolerance}", gap(expected, found)))
-        })
+        Diagnostic::new(Code::PixelMismatch, format!("the pixel at {at:?} is {found:?}, not {expected:?}"))
+            .note(format!("it is off by {}, and `tolerance` is {tolerance}", gap(expected, found)))
     }
 }
 
 /// Why a picture does not match its golden image, or `None` if it does.
-pub fn golden_mismatch(picture: &RgbaImage, golden: &RgbaImage, limits: &Golden) -> Option<Diagnostic> {
+fn golden_mismatch(picture: &RgbaImage, golden: &RgbaImage, limits: &Golden) -> Option<Diagnostic> {
     let file = &limits.file;
     if picture.dimensions() != golden.dimensions() {
         let [ours, theirs] = [picture, golden].map(|image| format!("{} by {}", image.width(), image.height()));
@@ -119,6 +177,14 @@ pub fn difference(picture: &RgbaImage, other: &RgbaImage, tolerance: Option<u8>)
             gap => Rgba([grey, grey, grey.saturating_add(gap.saturating_mul(32)), u8::MAX]),
         }
     })
+}
+
+fn cross(image: &mut RgbaImage, [x, y]: [u32; 2]) {
+    for (across, down) in (-4..=4).flat_map(|step| [(step, 0), (0, step)]) {
+        if let Some(pixel) = image.get_pixel_mut_checked(x.wrapping_add_signed(across), y.wrapping_add_signed(down)) {
+            *pixel = Rgba([u8::MAX, 0, u8::MAX, u8::MAX]);
+        }
+    }
 }
 
 /// The most by which a channel differs.

@@ -1,13 +1,24 @@
 //! Draws scenes and checks the pictures.
 //!
-//! A library turns a [`scene::Scene`] into a [`frame::Frame`], with programs from [`Shaders`]. The executor
-//! draws frames, and knows nothing of any library.
+//! A library turns a [`scene::Scene`] into a [`frame::Frame`], with programs from [`Shaders`]. The
+//! [`Executor`] draws frames, and knows nothing of any library. A [`Renderer`] joins the two for a project.
 
+mod api;
 mod compare;
+mod files;
+mod fit;
 pub mod frame;
 mod gpu;
+mod memo;
+mod preview;
+mod programs;
+mod renderer;
+mod report;
+pub mod run;
 pub mod scene;
 mod shaders;
 
+pub use api::Picture;
 pub use gpu::Executor;
-pub use shaders::{Module, Program, Shaders};
+pub use renderer::Renderer;
+pub use shaders::{Module, Program, Shaders, Via};

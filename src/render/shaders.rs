@@ -1,5 +1,6 @@
 //! How a library gets the programs that its frame draws with.
 
+use std::fmt;
 use std::sync::Arc;
 
 use super::scene::Mesh;
@@ -33,4 +34,25 @@ pub struct Program {
 pub enum Module {
     Wgsl(String),
     Spirv(Vec<u32>),
+}
+
+/// The translation that a scene is drawn with.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[non_exhaustive]
+pub enum Via {
+    /// The WGSL that `build` emits.
+    #[default]
+    Wgsl,
+    /// The SPIR-V that `build` emits. A Vulkan driver gets it untouched.
+    Spirv,
+}
+
+impl fmt::Display for Via {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Via::Wgsl => "WGSL",
+            Via::Spirv => "SPIR-V",
+        })
+    }
 }

@@ -96,7 +96,7 @@ impl Replay<'_> {
         depth: f32,
     ) -> Result<&mut wgpu::RenderPass<'static>> {
         let device = &self.gpu.device;
-        let pipeline = self.pipelines.covers.get(self.gpu, cover, || cover.create(device))?;
+        let pipeline = self.pipelines.covers.get(cover.clone(), || self.gpu.catch(|| Ok(cover.create(device))))?;
         let entries: Vec<_> =
             (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
         let layout = &pipeline.get_bind_group_layout(0);

@@ -1,42 +1,22 @@
 //! Makes a pipeline for each distinct combination of program, state, vertex layout and target formats.
 
 use std::hash::{Hash, Hasher};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
+use super::bindings;
 use super::fill::Cover;
 use super::textures::Textures;
 use super::vertices::{Geometry, Layout};
-use super::{Gpu, bindings};
 use crate::diagnostic::Result;
 use crate::lower::interface::ENTRY_POINT;
 use crate::render::frame::{Draw, State, Surface, Target};
+use crate::render::memo::Memo;
 use crate::render::{Module, Program};
 
 #[derive(Default)]
 pub(super) struct Pipelines {
-    pub programs: Cache<Key, Pipeline>,
-    pub covers: Cache<Cover, wgpu::RenderPipeline>,
-}
-
-pub(super) struct Cache<K, V>(Mutex<FxHashMap<K, V>>);
-
-impl<K, V> Default for Cache<K, V> {
-    fn default() -> Self {
-        Cache(Mutex::default())
-    }
-}
-
-impl<K: Clone + Eq + Hash, V: Clone> Cache<K, V> {
-    pub fn get(&self, gpu: &Gpu, key: &K, create: impl FnOnce() -> V) -> Result<V> {
-        if let Some(made) = self.0.lock().unwrap().get(key) {
-            return Ok(made.clone());
-        }
-        // Compiling is slow, so other threads are not kept waiting for it.
-        let made = gpu.catch(|| Ok(create()))?;
-        Ok(self.0.lock().unwrap().entry(key.clone()).or_insert(made).clone())
-    }
+    pub programs: Memo<Key, Result<Pipeline>>,
+    pub covers: Memo<Cover, Result<wgpu::RenderPipeline>>,
 }
 
 #[derive(Clone)]

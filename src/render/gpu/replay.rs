@@ -56,7 +56,10 @@ impl<'a> Replay<'a> {
         };
         let Some(geometry) = self.buffers.geometry(self.gpu, draw)? else { return Ok(()) };
         let key = pipeline::Key::new(draw, &geometry, &self.textures)?;
-        let pipeline = self.pipelines.programs.get(self.gpu, &key, || pipeline::create(&self.gpu.device, &key))?;
+        let pipeline = self
+            .pipelines
+            .programs
+            .get(key.clone(), || self.gpu.catch(|| Ok(pipeline::create(&self.gpu.device, &key))))?;
         let groups = bindings::groups(self.gpu, &mut self.textures, draw, &pipeline.groups, geometry.call.is_quads())?;
 
         let pass = self.pass(&draw.target, scissor);

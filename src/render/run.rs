@@ -1,0 +1,304 @@
+//! One run of `render`: draws scenes on all cores, judges each picture, and writes the files.
+
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use image::RgbaImage;
+use indexmap::IndexMap;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Serialize, Serializer};
+
+use super::compare::{self, Judgement, Probe};
+use super::files::{self, Png};
+use super::renderer::{Drawn, Patching, Plan, Renderer, identity};
+use super::scene::Scene;
+use super::{Via, report};
+use crate::diagnostic::{Allowed, Code, Diagnostic, Result, Severity};
+use crate::emit::file_name;
+use crate::job::Report;
+use crate::patch::Patch;
+use crate::project::scene as written;
+
+/// As it is, this is the output of `--format json`.
+#[derive(Serialize)]
+pub struct Run {
+    #[serde(flatten)]
+    pub report: Report,
+    #[serde(skip)]
+    pub project: PathBuf,
+    pub library: String,
+    #[serde(skip)]
+    pub via: Via,
+    pub adapter: String,
+    /// The HTML report, if it could be written.
+    #[serde(rename = "report", skip_serializing_if = "Option::is_none")]
+    pub page: Option<String>,
+    #[serde(rename = "scenes")]
+    pub outcomes: Vec<Outcome>,
+}
+
+/// What came of one scene.
+#[derive(Default)]
+pub struct Outcome {
+    pub name: String,
+    pub is_preview: bool,
+    /// Where the picture was written.
+    pub path: Option<PathBuf>,
+    /// The golden image, if this run wrote it.
+    pub updated: Option<PathBuf>,
+    pub picture: Option<Png>,
+    /// Absent where it would be the picture again, or cannot be drawn.
+    pub stock: Option<Png>,
+    pub golden: Option<Png>,
+    /// From the golden if there is one, and otherwise from stock.
+    pub difference: Option<Png>,
+    pub probes: Vec<Probe>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Verdict {
+    Failed,
+    Warned,
+    Passed,
+    /// There was nothing to check.
+    Drawn,
+}
+
+/// Draws the scenes of these names into `out`, and with `update` also into their golden images.
+pub fn run(renderer: &Renderer, names: &[&str], out: &Path, update: bool) -> Result<Run> {
+    refuse_namesakes(renderer, names)?;
+    let scenes = renderer.project.file.scenes.values();
+    let goldens = scenes.filter_map(|scene| Some(renderer.project.source.sibling(scene.golden()?.value.file)));
+    let goldens = goldens.filter_map(|path| resolve(&path)).collect();
+    let job = Job { renderer, out, update, goldens, effective: Mutex::default() };
+    let mut outcomes: Vec<_> = names.par_iter().map(|name| job.scene(name)).collect();
+    job.warn_of_idle_patches(&mut outcomes);
+    let (mut report, mut seen) =
+        (Report { programs: renderer.translator.count(), ..Report::default() }, FxHashSet::default());
+    for outcome in &mut outcomes {
+        for found in &mut outcome.diagnostics {
+            found.context.scene = Some(outcome.name.clone());
+            // A fault of a material is one fault, however many scenes meet it.
+            if seen.insert((found.code, found.span.clone(), found.message.clone())) {
+                report.diagnostics.push(found.clone());
+            }
+        }
+    }
+    let mut run = Run {
+        report,
+        project: renderer.project.source.path.clone(),
+        library: renderer.catalog.library.name().to_owned(),
+        via: renderer.translator.via,
+        adapter: renderer.executor.adapter().to_owned(),
+        page: None,
+        outcomes,
+    };
+    let page = out.join("report.html");
+    match files::write(&page, report::page(&run).as_bytes()) {
+        Ok(()) => run.page = Some(page.display().to_string()),
+        Err(error) => run.report.diagnostics.extend(error.diagnostics),
+    }
+    run.report.tidy();
+    Ok(run)
+}
+
+/// The names of a scene's picture and of its difference image.
+fn file_names(scene: &str) -> [String; 2] {
+    ["png", "diff.png"].map(|end| format!("{}.{end}", file_name(scene)))
+}
+
+fn refuse_namesakes(renderer: &Renderer, names: &[&str]) -> Result<()> {
+    let mut owners = FxHashMap::default();
+    for (name, file) in names.iter().flat_map(|name| file_names(name).map(|file| (name, file))) {
+        if let Some(other) = owners.insert(file.to_lowercase(), name) {
+            let fault =
+                Diagnostic::new(Code::Config, format!("scenes `{other}` and `{name}` could both write `{file}`"));
+            return Err(fault.at(renderer.plan(name)?.span).help("rename one of them").into());
+        }
+    }
+    Ok(())
+}
+
+impl Run {
+    /// Such as `3 scenes: 1 failed, 2 passed`.
+    pub fn summary(&self) -> String {
+        let tally = |verdict: Verdict| {
+            let count = self.outcomes.iter().filter(|outcome| outcome.verdict() == verdict).count();
+            (count > 0).then(|| format!("{count} {}", verdict.name()))
+        };
+        let tallies = [Verdict::Failed, Verdict::Warned, Verdict::Passed, Verdict::Drawn].map(tally);
+        let tallies = tallies.into_iter().flatten().collect::<Vec<_>>().join(", ");
+        match self.outcomes.len() {
+            0 => "no scenes".to_owned(),
+            1 => format!("1 scene: {tallies}"),
+            count => format!("{count} scenes: {tallies}"),
+        }
+    }
+}
+
+impl Outcome {
+    pub fn verdict(&self) -> Verdict {
+        match self.diagnostics.iter().map(|diagnostic| diagnostic.severity).min() {
+            Some(Severity::Error) => Verdict::Failed,
+            Some(Severity::Warning) => Verdict::Warned,
+            _ if self.probes.is_empty() && self.golden.is_none() => Verdict::Drawn,
+            _ => Verdict::Passed,
+        }
+    }
+}
+
+impl Serialize for Outcome {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let named = [("scene", self.name.clone()), ("result", self.verdict().name().to_owned())];
+        let paths = [("file", &self.path), ("updated", &self.updated)];
+        let paths = paths.into_iter().filter_map(|(key, path)| Some((key, path.as_ref()?.display().to_string())));
+        serializer.collect_map(named.into_iter().chain(paths))
+    }
+}
+
+impl Verdict {
+    pub fn name(self) -> &'static str {
+        match self {
+            Verdict::Failed => "failed",
+            Verdict::Warned => "warned",
+            Verdict::Passed => "passed",
+            Verdict::Drawn => "drawn",
+        }
+    }
+}
+
+struct Job<'a> {
+    renderer: &'a Renderer,
+    out: &'a Path,
+    update: bool,
+    goldens: FxHashSet<PathBuf>,
+    /// The patches that have been seen to change a picture.
+    effective: Mutex<FxHashSet<PathBuf>>,
+}
+
+impl Job<'_> {
+    fn scene(&self, name: &str) -> Outcome {
+        let mut outcome = Outcome { name: name.to_owned(), ..Outcome::default() };
+        let finished = self.renderer.plan(name).and_then(|plan| {
+            outcome.is_preview = plan.preview.is_some();
+            self.finish(&plan, &mut outcome).map_err(|error| error.at(&plan.span))
+        });
+        outcome.diagnostics.extend(finished.err().into_iter().flat_map(|error| error.diagnostics));
+        for diagnostic in outcome.diagnostics.iter_mut().filter(|_| outcome.is_preview) {
+            diagnostic.notes.push(format!("no scene uses material `{name}`, so this is a default preview of it"));
+        }
+        outcome
+    }
+
+    fn finish(&self, plan: &Plan, outcome: &mut Outcome) -> Result<()> {
+        let renderer = self.renderer;
+        let scene = renderer.load(plan)?;
+        let patches = self.patches(&plan.file);
+        let overrides = renderer.catalog.own.len() != renderer.catalog.stock().own.len();
+        let (drawn, stock) = rayon::join(
+            || renderer.draw(&scene, &Patching::All),
+            || (overrides || !patches.is_empty()).then(|| self.redraw(&scene, &Patching::Stock)).flatten(),
+        );
+        let Drawn { picture, is_blank, faults } = drawn?;
+        outcome.diagnostics = faults;
+        if is_blank && !renderer.project.file.allow.contains(&Allowed(Code::BlankScene)) {
+            let warning = Diagnostic::new(Code::BlankScene, format!("scene `{}` shows only its background", plan.name));
+            let help = "check that a mesh is in view and faces the camera, and that a lit material has a light";
+            outcome.diagnostics.push(warning.at(plan.span.clone()).help(help));
+        }
+        for path in patches.keys().filter(|path| !outcome.is_preview && !self.effective.lock().unwrap().contains(*path))
+        {
+            let is_alone = patches.len() == 1 && !overrides;
+            let without = if is_alone { stock.clone() } else { self.redraw(&scene, &Patching::Without(path.clone())) };
+            if without.as_ref() != Some(&picture) {
+                self.effective.lock().unwrap().insert(path.clone());
+            }
+        }
+        outcome.stock = stock.as_ref().map(Png::new);
+        self.judge(plan, &picture, stock.as_ref(), outcome)
+    }
+
+    /// A picture to compare with. Shaders may well not compile once a patch is taken away.
+    fn redraw(&self, scene: &Scene, patching: &Patching) -> Option<RgbaImage> {
+        self.renderer.draw(scene, patching).ok().map(|drawn| drawn.picture)
+    }
+
+    fn judge(&self, plan: &Plan, picture: &RgbaImage, stock: Option<&RgbaImage>, outcome: &mut Outcome) -> Result<()> {
+        let png = outcome.picture.insert(Png::new(picture));
+        let files = &self.renderer.project.files;
+        if self.update {
+            outcome.updated = compare::update_golden(picture, png, plan, files)?;
+        }
+        let Judgement { probes, golden, marked, mut faults } = compare::judge(picture, plan, files);
+        let from_stock = stock.filter(|_| golden.is_none()).map(|stock| compare::difference(picture, stock, Some(0)));
+        outcome.difference = from_stock.as_ref().or(golden.as_ref().and(marked.as_ref())).map(Png::new);
+        (outcome.probes, outcome.golden) = (probes, golden.as_ref().map(Png::new));
+
+        let [path, difference] = file_names(&plan.name).map(|name| self.out.join(name));
+        let last_mismatch = faults.iter_mut().rfind(|fault| fault.code == Code::PixelMismatch);
+        let mismatch = last_mismatch.zip(marked).map(|(fault, marked)| {
+            fault.notes.push(format!("`{}` shows where", difference.display()));
+            Png::new(&marked)
+        });
+        outcome.diagnostics.extend(faults);
+        if let Some(golden) =
+            [&path, &difference].into_iter().find(|path| resolve(path).is_some_and(|path| self.goldens.contains(&path)))
+        {
+            let fault = Diagnostic::new(Code::WouldOverwrite, format!("`{}` is a golden image", golden.display()));
+            return Err(fault.help("keep golden images outside the output folder").into());
+        }
+        files::write(&path, &png.bytes)?;
+        outcome.path = Some(path);
+        match mismatch {
+            Some(mismatch) => files::write(&difference, &mismatch.bytes),
+            None => files::remove_stale(&difference),
+        }
+    }
+
+    /// The patches of a scene's materials, and whether they may be idle without a warning.
+    fn patches(&self, scene: &written::Scene) -> IndexMap<PathBuf, (Patch, bool)> {
+        let names: indexmap::IndexSet<_> = scene.meshes.iter().map(|mesh| mesh.material.as_str()).collect();
+        let mut patches = IndexMap::new();
+        for material in names.into_iter().filter_map(|name| self.renderer.material(name).ok()) {
+            for patch in &material.patches.list {
+                let is_allowed = material.allow.iter().chain(&patch.allow).any(|allowed| allowed.0 == Code::IdlePatch);
+                patches.entry(identity(patch)).or_insert((patch.clone(), is_allowed));
+            }
+        }
+        patches
+    }
+
+    /// Warns of each patch that changed no picture, if every scene that uses it was drawn.
+    fn warn_of_idle_patches(&self, outcomes: &mut [Outcome]) {
+        let mut settled = std::mem::take(&mut *self.effective.lock().unwrap());
+        let mut idle = IndexMap::new();
+        for (name, scene) in &self.renderer.project.file.scenes {
+            let drawn = outcomes.iter().position(|outcome| outcome.name == name.value && outcome.picture.is_some());
+            for (path, (patch, is_allowed)) in self.patches(scene) {
+                match drawn.filter(|_| !is_allowed) {
+                    Some(index) => _ = idle.entry(path).or_insert((patch, index)),
+                    None => _ = settled.insert(path),
+                }
+            }
+        }
+        for (_, (patch, index)) in idle.into_iter().filter(|(path, _)| !settled.contains(path)) {
+            let message = format!("`{}` changes no pixel of any scene that uses it", patch.source.path.display());
+            let help = "give a scene the uniforms, lights or maps that the patch needs to show";
+            outcomes[index].diagnostics.push(Diagnostic::new(Code::IdlePatch, message).at(patch.named).help(help));
+        }
+    }
+}
+
+/// One spelling for a path, whether or not its file exists yet.
+fn resolve(path: &Path) -> Option<PathBuf> {
+    let path = std::path::absolute(path).ok()?;
+    Some(
+        path.parent()?
+            .canonicalize()
+            .ok()
+            .zip(path.file_name())
+            .map_or(path.clone(), |(folder, name)| folder.join(name)),
+    )
+}
