@@ -51,6 +51,7 @@ export function createRenderer(methods, otherMethod, parameters) {
  * @param {(name: string) => () => unknown} otherMethod
  */
 function createContext(isWebGL2, attributes, methods, otherMethod) {
+  const { WebGLRenderingContext, WebGL2RenderingContext } = /** @type {any} */ (globalThis);
   const type = isWebGL2 ? WebGL2RenderingContext : WebGLRenderingContext;
   // A constant that is not listed stands for itself, so that a message can name it.
   const others = new Proxy(Object.create(type.prototype), {
