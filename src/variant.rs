@@ -11,13 +11,13 @@ use serde::{Deserialize, Serialize};
 pub type Settings = IndexMap<String, Setting>;
 
 /// What is not listed stays at the library's default.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Variant {
     /// Scene features and properties of the material.
     #[serde(flatten)]
     pub features: Settings,
     /// `true` is defined and empty; `false` is not defined.
-    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub defines: Settings,
 }
 

@@ -1,11 +1,9 @@
 //! `expand`.
 
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use super::print;
 use super::select::Selection;
-use crate::assemble::Graft;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::diff::Listing;
 use crate::job::Session;
@@ -27,16 +25,13 @@ pub struct Expand {
 impl Expand {
     pub fn run(self, session: &Session) -> Result<ExitCode> {
         let selection = &self.selection;
-        let (project, mut catalog) = selection.open(session)?;
-        let Ok([mut material]) = <[_; 1]>::try_from(selection.materials(&project)?) else {
+        let (project, catalog) = selection.open(session)?;
+        if selection.material.is_none() && project.material_names().count() != 1 {
             let fault = Diagnostic::new(Code::Usage, "say which material to expand, with `--material`");
             return Err(fault.help(format!("the project has {}", listed(project.material_names()))).into());
-        };
-        let (kind, pass) = selection.programs(&material)?.remove(0);
-        if self.stock {
-            (catalog, material) = (catalog.stock(), Arc::new(material.with_patches(Default::default())));
         }
-        let graft = Graft::new(&catalog, &material, &kind, pass)?;
+        let subject = selection.subjects(&project)?.remove(0);
+        let graft = if self.stock { subject.stock(&catalog) } else { subject.graft(&catalog) }?;
         let live = selection.live.then_some(&session.compiler);
         let listing = Listing::of_variant(&graft, &selection.variant.clone().unwrap_or_default(), self.stage, live)?;
         print::out(listing.text());

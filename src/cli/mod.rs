@@ -1,6 +1,8 @@
 //! The `shadergraft` command. Only this module prints.
 
 mod check;
+mod chunks;
+mod diff;
 mod expand;
 mod print;
 #[cfg(feature = "render")]
@@ -36,6 +38,10 @@ enum Command {
     /// Draw the scenes, and check their pixels
     #[cfg(feature = "render")]
     Render(render::Render),
+    /// Show stock against patched, or what changes under another library or since a build
+    Diff(diff::Diff),
+    /// List the library's programs and chunks, show an include tree or a chunk, or find a name
+    Chunks(chunks::Chunks),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -50,6 +56,8 @@ pub fn main() -> ExitCode {
         Command::Expand(expand) => expand.run(session),
         #[cfg(feature = "render")]
         Command::Render(render) => Ok(render.run(session)),
+        Command::Diff(diff) => diff.run(session),
+        Command::Chunks(chunks) => chunks.run(session),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "shadergraft", &mut script);

@@ -3,10 +3,13 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use indexmap::IndexSet;
+
 use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::diff::Subject;
 use crate::job::Session;
-use crate::library::{Catalog, Kind, Pass};
-use crate::project::{Material, Project};
+use crate::library::{Catalog, Pass};
+use crate::project::Project;
 use crate::suggest::listed;
 use crate::variant::Variant;
 
@@ -39,29 +42,29 @@ impl Selection {
         Ok((project, catalog))
     }
 
-    /// The chosen material, or all of them.
-    pub fn materials(&self, project: &Project) -> Result<Vec<Arc<Material>>> {
+    /// The chosen program of the chosen material. What is not chosen is taken whole, but for shadow programs.
+    pub fn subjects(&self, project: &Project) -> Result<Vec<Subject>> {
         let names: Vec<_> = self.material.as_deref().map_or(project.material_names().collect(), |name| vec![name]);
-        names.into_iter().map(|name| project.material(name).map(Arc::new)).collect()
-    }
-
-    /// The chosen program of a material, or each of its bases.
-    pub fn programs(&self, material: &Material) -> Result<Vec<(Kind, Pass)>> {
-        let colors = material.kinds.iter().map(|(kind, _)| (kind.clone(), Pass::Color));
-        let Some(base) = self.base.as_deref() else { return Ok(colors.collect()) };
-        let shadows = [Pass::Depth, Pass::Distance].into_iter().filter(|_| material.cast_shadow == Some(true));
-        let all: Vec<_> = colors.chain(shadows.map(|pass| (material.kinds[0].0.clone(), pass))).collect();
-        fn name((kind, pass): &(Kind, Pass)) -> Option<&str> {
-            pass.shadow_program().or(kind.base())
+        let mut subjects = Vec::new();
+        for name in names {
+            let material = Arc::new(project.material(name)?);
+            let colors = material.kinds.iter().map(|(kind, _)| (kind, Pass::Color));
+            let has_shadows = self.base.is_some() && material.cast_shadow == Some(true);
+            let shadows = [Pass::Depth, Pass::Distance].map(|pass| (&material.kinds[0].0, pass));
+            let programs = colors.chain(shadows.into_iter().filter(|_| has_shadows));
+            subjects.extend(programs.map(|(kind, pass)| Subject {
+                material: material.clone(),
+                kind: kind.clone(),
+                pass,
+            }));
         }
-        let found = all.iter().find(|program| name(program) == Some(base)).ok_or_else(|| {
-            let fault = Diagnostic::new(Code::Usage, format!("material `{}` has no program `{base}`", material.name));
-            fault.maybe_help(
-                all.iter()
-                    .any(|one| name(one).is_some())
-                    .then(|| format!("it has {}", listed(all.iter().filter_map(name)))),
-            )
-        })?;
-        Ok(vec![found.clone()])
+        let Some(base) = self.base.as_deref() else { return Ok(subjects) };
+        let known: IndexSet<_> = subjects.iter().filter_map(Subject::program).collect();
+        if !known.contains(base) {
+            let fault = Diagnostic::new(Code::Usage, format!("no material here has the program `{base}`"));
+            return Err(fault.maybe_help((!known.is_empty()).then(|| format!("choose from {}", listed(known)))).into());
+        }
+        subjects.retain(|subject| subject.program() == Some(base));
+        Ok(subjects)
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::assemble::{Assembled, Graft};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::glsl::Compiler;
+use crate::library::Setup;
 use crate::outline;
 use crate::stage::Stage;
 use crate::variant::Variant;
@@ -31,6 +32,13 @@ impl Listing {
         let no_program = || Diagnostic::new(Code::Usage, format!("nothing is drawn for the variant `{variant}`"));
         let setup = graft.setups(variant)?.pop().ok_or_else(no_program)?;
         Ok(Listing::of_shader(graft, &graft.assemble(&setup)?[stage], stage, live))
+    }
+
+    /// The body before counts and unrolling, under the plain variant's prefix.
+    pub fn of_all_variants(graft: &Graft, stage: Stage) -> Result<Listing> {
+        let prefix = graft.setups(&Variant::default())?.pop().unwrap_or_default().prefix;
+        let shaders = graft.assemble(&Setup { prefix, ..Setup::default() })?;
+        Ok(Listing::of_shader(graft, &shaders[stage], stage, None))
     }
 
     /// With a compiler, only the lines that conditionals leave active, and not the conditionals themselves.

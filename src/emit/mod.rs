@@ -11,6 +11,6 @@ mod translate;
 pub mod wgsl;
 
 pub use manifest::{Entry, Manifest, Module};
-pub use names::{file_name, variant_stems};
+pub use names::{file_name, program_stems};
 pub use output::{Mode, Output};
 pub use translate::{Translation, translate};

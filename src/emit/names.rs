@@ -5,6 +5,7 @@ use std::fmt::Write;
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::assemble::Graft;
 use crate::variant::{Setting, Variant};
 
 /// Bytes in a name, which leaves room for suffixes under the 255 of common file systems.
@@ -27,8 +28,16 @@ pub fn file_name(name: &str) -> String {
     if safe.is_empty() || safe.len() > LONGEST { with_hash(&safe, name) } else { safe }
 }
 
+/// For each variant of a graft, the path of its files without their suffixes.
+pub fn program_stems(graft: &Graft, variants: &[Variant]) -> Vec<String> {
+    let start = [Some(graft.subject.kind.base().unwrap_or("own")), graft.subject.pass.shadow_program()];
+    let start = start.into_iter().flatten().collect::<Vec<_>>().join(".");
+    let folder = file_name(&graft.material.name);
+    variant_stems(&start, variants).into_iter().map(|stem| format!("{folder}/{stem}")).collect()
+}
+
 /// For each variant, `start` and then the settings that are on: `phong-map-spotLights2`.
-pub fn variant_stems(start: &str, variants: &[Variant]) -> Vec<String> {
+fn variant_stems(start: &str, variants: &[Variant]) -> Vec<String> {
     let stem = |variant: &Variant| {
         let settings = variant.features.iter().chain(&variant.defines).filter(|(_, value)| value.is_on());
         let parts = settings.map(|(key, value)| match value {

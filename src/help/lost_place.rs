@@ -101,9 +101,7 @@ impl Search<'_> {
             _ => false,
         };
         let chunks = self.view.includes.iter().filter_map(|(name, _)| catalog.chunk(name));
-        let found = chunks
-            .into_iter()
-            .find(|chunk| is_in(catalog.library.authored(chunk).unwrap_or(chunk.code.clone()).text()));
+        let found = chunks.into_iter().find(|chunk| is_in(catalog.authored_chunk(chunk).text()));
         match (found, &needle.kind) {
             (Some(chunk), NeedleKind::Regex(_)) => Some(format!(
                 "it matches `{}` only with the comments and spacing of the sources; the build that runs has neither",

@@ -1,6 +1,6 @@
 //! Help that is computed from the library: where a missing name or place is, and what took its place.
 
-mod history;
+pub mod history;
 mod lost_place;
 mod undeclared;
 

@@ -54,7 +54,7 @@ impl Run<'_> {
         manifest: &mut Manifest,
         unchecked: &mut UncheckedCode,
     ) -> Vec<Diagnostic> {
-        let listed = material.variants.as_ref().map_or(vec![Variant::default()], |variants| variants.product());
+        let listed = material.listed_variants();
         let sweep = self.job.sweep || (self.job.build.is_none() && material.variants.is_none());
         let (mut diagnostics, mut grafts) = (Vec::new(), Vec::new());
         for graft in Graft::all(self.catalog, material) {
@@ -70,7 +70,8 @@ impl Run<'_> {
 
         let coverages: Vec<_> = grafts.iter().map(Coverage::new).collect();
         for (graft, coverage) in grafts.iter().zip(&coverages) {
-            let (stems, entries) = (self.stems(graft, &listed), Mutex::new(BTreeMap::new()));
+            let stems = self.output.map(|_| emit::program_stems(graft, &listed)).unwrap_or_default();
+            let entries = Mutex::new(BTreeMap::new());
             let write = |index: usize, program: &Program, verdict: &Verdict| {
                 let entry =
                     self.output.map(|output| self.write(&stems[index], program, verdict, output)).transpose()?;
@@ -106,15 +107,6 @@ impl Run<'_> {
         output.write(&files["types"], written.types.as_bytes())?;
         manifest.modules.push(emit::Module { material, files });
         Ok(())
-    }
-
-    /// For each variant, the path of its files without their suffixes.
-    fn stems(&self, graft: &Graft, listed: &[Variant]) -> Vec<String> {
-        let start = [Some(graft.subject.kind.base().unwrap_or("own")), graft.subject.pass.shadow_program()];
-        let start = start.into_iter().flatten().collect::<Vec<_>>().join(".");
-        let folder = emit::file_name(&graft.material.name);
-        let stems = emit::variant_stems(&start, if self.output.is_some() { listed } else { &[] });
-        stems.into_iter().map(|stem| format!("{folder}/{stem}")).collect()
     }
 
     fn write(&self, stem: &str, program: &Program, verdict: &Verdict, output: &Output) -> Result<Entry> {

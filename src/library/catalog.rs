@@ -39,6 +39,12 @@ impl Catalog {
         })
     }
 
+    /// A chunk with its comments, where the library has those.
+    pub fn authored_chunk(&self, chunk: &Chunk) -> Span {
+        let authored = (chunk.code.source.owner == Owner::Library).then(|| self.library.authored(chunk));
+        authored.flatten().unwrap_or_else(|| chunk.code.clone())
+    }
+
     /// The same tokens in the text that the library's authors wrote, which has comments and real lines.
     pub fn authored(&self, span: &Span) -> Span {
         let moved = || {

@@ -112,7 +112,7 @@ impl Kind {
 }
 
 /// Which of a material's programs is meant: its own, or one that draws it into a shadow map.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Pass {
     Color,

@@ -12,6 +12,7 @@ use crate::library::Kind;
 use crate::patch::{Patches, Value};
 use crate::source::{Owner, Span};
 use crate::stage::Stages;
+use crate::variant::Variant;
 
 /// A stock material or your own sources, with patches.
 #[derive(Clone, Debug, Deserialize)]
@@ -60,6 +61,11 @@ pub struct Material {
 }
 
 impl Material {
+    /// The variants that `build` emits: those of the table, or with no table the plain one.
+    pub fn listed_variants(&self) -> Vec<Variant> {
+        self.variants.as_ref().map_or(vec![Variant::default()], Variants::product)
+    }
+
     pub fn with_patches(&self, patches: Patches) -> Material {
         Material { patches, ..self.clone() }
     }
