@@ -1,3 +1,4 @@
 //! Tests that use shadergraft from outside. They are one crate, because each crate costs a link.
 
 mod support;
+mod three;

@@ -7,8 +7,6 @@ mod call;
 mod recorder;
 mod reflection;
 mod state;
-#[cfg(test)]
-mod tests;
 mod textures;
 mod vertices;
 

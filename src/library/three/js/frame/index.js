@@ -93,7 +93,6 @@ export function record(host, description, grafts) {
   description.meshes.forEach((mesh, index) => scene.add(createObject(setter, mesh, grafts[index], index)));
 
   renderer.render(scene, camera);
-  renderer.dispose();
   return renderer.getContext().getContextAttributes();
 }
 
