@@ -52,6 +52,8 @@ mod patch;
 mod project;
 #[cfg(feature = "render")]
 mod render;
+#[cfg(test)]
+mod schema;
 mod source;
 mod stage;
 mod suggest;

@@ -71,6 +71,7 @@ impl FromStr for Variant {
 
 /// The value of a feature, a define or a parameter.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(untagged, expecting = "expected a boolean, a number or a string")]
 pub enum Setting {
     Bool(bool),

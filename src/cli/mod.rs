@@ -4,9 +4,11 @@ mod check;
 mod chunks;
 mod diff;
 mod expand;
+mod init;
 mod print;
 #[cfg(feature = "render")]
 mod render;
+mod schema;
 mod select;
 mod watch;
 
@@ -29,6 +31,8 @@ const EXIT_STATUS: &str =
 
 #[derive(Subcommand)]
 enum Command {
+    /// Write a small project to start from
+    Init(init::Init),
     /// Apply, compile, link and translate every variant, and write nothing
     Check(check::Check),
     /// Check, and then write the targets and manifest.json
@@ -42,6 +46,8 @@ enum Command {
     Diff(diff::Diff),
     /// List the library's programs and chunks, show an include tree or a chunk, or find a name
     Chunks(chunks::Chunks),
+    /// Print the JSON Schema of a kind of file, for editors
+    Schema { file: schema::Schema },
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -51,6 +57,7 @@ pub fn main() -> ExitCode {
     // Freeing a JavaScript engine and the compiler's caches takes time that the user need not wait for.
     let session = Box::leak(Box::new(Session::default()));
     let outcome = crate::threads::run(|| match command {
+        Command::Init(init) => init.run(),
         Command::Check(check) => Ok(check.run(session)),
         Command::Build(build) => build.run(session),
         Command::Expand(expand) => expand.run(session),
@@ -58,6 +65,10 @@ pub fn main() -> ExitCode {
         Command::Render(render) => Ok(render.run(session)),
         Command::Diff(diff) => diff.run(session),
         Command::Chunks(chunks) => chunks.run(session),
+        Command::Schema { file } => {
+            print::out(file.json());
+            Ok(ExitCode::SUCCESS)
+        }
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "shadergraft", &mut script);

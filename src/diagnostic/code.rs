@@ -106,13 +106,18 @@ impl std::fmt::Display for Code {
 #[serde(try_from = "String")]
 pub struct Allowed(pub Code);
 
+impl Allowed {
+    pub fn codes() -> impl Iterator<Item = &'static Code> {
+        Code::ALL.iter().filter(|code| code.severity() != Severity::Error)
+    }
+}
+
 impl TryFrom<String> for Allowed {
     type Error = String;
 
     fn try_from(name: String) -> Result<Self, String> {
-        let mut allowable = Code::ALL.iter().filter(|code| code.severity() != Severity::Error);
-        let names = crate::suggest::listed(allowable.clone());
-        let found = allowable.find(|code| code.name() == name);
+        let names = crate::suggest::listed(Allowed::codes());
+        let found = Allowed::codes().find(|code| code.name() == name);
         // These are serde's own words, to which `config` adds the nearest name.
         found.map(|code| Allowed(*code)).ok_or(format!("unknown variant `{name}`, expected one of {names}"))
     }

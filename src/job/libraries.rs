@@ -88,10 +88,10 @@ fn open(folder: &Path, files: &Files) -> Result<Arc<dyn Library>> {
 }
 
 #[cfg(feature = "three")]
-use crate::library::three::find as find_three;
+pub use crate::library::three::find as find_three;
 
 #[cfg(not(feature = "three"))]
-fn find_three(_near: &Path) -> Result<PathBuf> {
+pub fn find_three(_near: &Path) -> Result<PathBuf> {
     Err(needs_three())
 }
 

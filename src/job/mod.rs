@@ -8,6 +8,8 @@ mod shader_files;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
+#[cfg(feature = "cli")]
+pub use libraries::find_three;
 pub use report::{MaterialReport, Report};
 use rustc_hash::FxHashSet;
 

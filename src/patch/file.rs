@@ -13,6 +13,7 @@ use crate::variant::Setting;
 
 /// A shadergraft patch.
 #[derive(Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct PatchFile {
     /// What the patch does, in a line.
@@ -39,6 +40,7 @@ pub struct PatchFile {
 
 /// A uniform.
 #[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct UniformFile {
     /// A GLSL type, one of `[structs]`, or `color`: a `vec3` that is held as a `THREE.Color`.
@@ -51,6 +53,7 @@ pub struct UniformFile {
 
 /// A varying.
 #[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct VaryingFile {
     /// A GLSL type.
@@ -62,6 +65,7 @@ pub struct VaryingFile {
 
 /// A place, and what to put there. A place may be a list: the first that exists is used.
 #[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct EditFile {
     /// `vertex`, `fragment`, or a list of both.
@@ -100,6 +104,7 @@ pub type GlslFile = At<Either<String, NamedFile>>;
 
 /// GLSL that is kept in a file.
 #[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct NamedFile {
     /// The path, relative to the patch.

@@ -18,6 +18,8 @@ pub use declarations::{Declarations, Global, Type, Uniform, check_name};
 pub use declare::declare;
 pub use document::{Content, Document, Group, IncludeFault, Segment, Time, View};
 pub use edit::{Action, Edit, Needle, NeedleKind};
+#[cfg(test)]
+pub use {file::PatchFile, versions::Versions};
 pub use params::Value;
 pub use search::{Lost, find_in_text};
 

@@ -15,6 +15,7 @@ use crate::variant::Setting;
 
 /// A parameter's value. A list stands for its items with commas between, as in `vec3( ${wind} )`.
 #[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(untagged, expecting = "expected a boolean, a number, a string or a list of them")]
 pub enum Value {
     One(Setting),

@@ -16,6 +16,7 @@ use crate::variant::Variant;
 
 /// A stock material or your own sources, with patches.
 #[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct MaterialFile {
     /// The library's program to start from, such as `phong`. With a list, each is checked and emitted.

@@ -20,6 +20,7 @@ pub const FILE_NAME: &str = "shadergraft.toml";
 
 /// A shadergraft project.
 #[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct ProjectFile {
     /// `builtin` (the default), `three` (`node_modules/three`, found as Node finds it), or the path of a
@@ -45,6 +46,7 @@ pub struct ProjectFile {
 
 /// A kind of output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]

@@ -7,6 +7,7 @@ use crate::variant::Setting;
 
 /// Something to draw, and what the picture must show.
 #[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct Scene {
     /// Width and height in pixels. The default is 256 by 256.
@@ -47,6 +48,7 @@ impl Scene {
 
 /// A perspective camera. Its up is +Y.
 #[derive(Clone, Copy, Debug, Deserialize, serde::Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct Camera {
     /// The default is `[0, 0, 5]`.
@@ -69,6 +71,7 @@ impl Default for Camera {
 
 /// A `THREE.Fog`, or with `density` a `THREE.FogExp2`.
 #[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Fog {
     /// The default is white.
@@ -83,6 +86,7 @@ pub struct Fog {
 
 /// An image to match, and how far the picture may be from it.
 #[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Golden {
     /// A PNG file.
@@ -97,6 +101,7 @@ pub struct Golden {
 
 /// One object of a scene.
 #[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Mesh {
     /// The name of one of the project's materials.
@@ -134,6 +139,7 @@ pub struct Mesh {
 
 /// The three.js class that draws a geometry.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, serde::Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub enum Object {
     /// Triangles.
     Mesh,
@@ -149,6 +155,7 @@ pub enum Object {
 
 /// One of three.js's geometries.
 #[derive(Clone, Debug, Deserialize, serde::Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Solid {
     /// Which one.
@@ -160,6 +167,7 @@ pub struct Solid {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, serde::Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum SolidKind {
     /// Width, height, and the segments along each.
@@ -172,6 +180,7 @@ pub enum SolidKind {
 
 /// The colour of one pixel.
 #[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Expect {
     /// The column and row, from the top left.

@@ -1,4 +1,5 @@
 //! Tests that use shadergraft from outside. They are one crate, because each crate costs a link.
 
+mod init;
 mod support;
 mod three;

@@ -15,26 +15,33 @@ use crate::suggest::did_you_mean;
 /// The only format so far.
 const FORMAT: u32 = 1;
 
+/// The manifest of a chunk folder.
 #[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Manifest {
+    /// The format of this file, which is 1.
     #[serde(rename = "format")]
     _format: u32,
     /// Files, which are not chunks. Without them, the folder has the built-in library's prefix.
     pub prefix: Option<Stages<At<String>>>,
+    /// Chunks with no code and no file: places for patches.
     #[serde(default)]
     pub empty_chunks: Vec<At<String>>,
-    /// The top chunks.
+    /// The top chunks of each program.
     #[serde(default)]
     pub programs: Table<Stages<At<String>>>,
+    /// What a variant can change.
     #[serde(default)]
     features: Table<Feature>,
+    /// The values of a material that become uniforms.
     #[serde(default)]
     properties: Table<Property>,
 }
 
 /// A variant key that changes a program's text. It has one of `defines`, `values` and `count`.
 #[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Feature {
     /// What is defined while the feature is on.
@@ -48,22 +55,27 @@ pub struct Feature {
     /// Whether a scene turns the feature on by giving the material a texture.
     #[serde(default)]
     pub texture: bool,
+    /// The programs that have it. The default is all.
     programs: Option<Vec<At<String>>>,
 }
 
 /// A property of a material that sets a uniform.
 #[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Property {
     /// It also gives the property its type.
     pub default: At<Value>,
+    /// The default is the property's name.
     uniform: Option<String>,
     /// A property that is a number, by which this one is multiplied.
     pub times: Option<At<String>>,
+    /// The programs that have it. The default is all.
     programs: Option<Vec<At<String>>>,
 }
 
 #[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(untagged, expecting = "expected a number, a list of numbers, or a colour such as \"#ff8000\"")]
 pub enum Value {
     Number(f64),

@@ -15,7 +15,7 @@ use include_dir::{Dir, DirEntry, include_dir};
 use indexmap::IndexMap;
 
 pub use chunks::read_chunks;
-use manifest::Manifest;
+pub use manifest::Manifest;
 
 use super::{Chunk, Chunks, Feature, Kind, Library, Setup, Subject};
 use crate::config::At;

@@ -1,5 +1,6 @@
 //! What the tests share: scratch projects, the binary, pinned three.js releases and Node.
 
+use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -24,6 +25,12 @@ pub fn node(script: &str, input: &Value) -> Value {
     let folder = Folder::with(&[("input.json", &input.to_string())]);
     let run = Run::of(Command::new("node").arg(repository(script)).arg(folder.join("input.json")));
     run.succeeds().json()
+}
+
+/// Every file in and below a folder.
+pub fn files_under(folder: &Path) -> Vec<PathBuf> {
+    let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    paths.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()
 }
 
 /// A scratch folder, removed when dropped.
@@ -53,6 +60,13 @@ impl Folder {
 
     pub fn read(&self, path: &str) -> String {
         std::fs::read_to_string(self.join(path)).unwrap_or_else(|error| panic!("{path}: {error}"))
+    }
+
+    /// The bytes of every file under `path`, by its path from there.
+    pub fn snapshot(&self, path: &str) -> BTreeMap<String, Vec<u8>> {
+        let root = self.join(path);
+        let name = |file: &Path| file.strip_prefix(&root).unwrap().to_str().unwrap().to_owned();
+        files_under(&root).iter().map(|file| (name(file), std::fs::read(file).unwrap())).collect()
     }
 
     /// shadergraft, ready to start in this folder.

@@ -1,0 +1,8 @@
+// Prints, for each [schema, document] of the input, what a JSON Schema validator finds wrong.
+
+import { readFileSync } from 'node:fs';
+import Ajv from 'ajv';
+
+const ajv = new Ajv({ strictKeywords: true });
+const cases = JSON.parse(readFileSync(process.argv[2], 'utf8'));
+console.log(JSON.stringify(cases.map(([schema, document]) => (ajv.validate(schema, document) ? null : ajv.errorsText()))));
