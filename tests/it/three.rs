@@ -65,6 +65,9 @@ fn compare_scenes(revision: u32) {
         scene["golden"] = json!(format!("{name}.png"));
         scene.as_object_mut().unwrap().remove("since").unwrap().as_u64().unwrap() <= revision.into()
     });
+    // A material with no scene would get a preview, which takes time.
+    let scenes = project["scenes"].to_string();
+    project["materials"].as_object_mut().unwrap().retain(|name, _| scenes.contains(&format!(r#""material":"{name}""#)));
     let folder = Folder::with(&[("shadergraft.toml", &toml::to_string(&project).unwrap())]);
     // WebGL 1 cannot repeat an image of this size, so older releases scale it.
     let tiles = image::RgbImage::from_fn(24, 20, |x, y| image::Rgb([x as u8 * 10, y as u8 * 12, 160]));
