@@ -121,7 +121,12 @@ impl Search<'_> {
         let (Finding { fault, variant, setup, .. }, subject) = (self.finding, &self.graft.subject);
         let material = Arc::new(self.graft.material.with_patches(patches));
         let graft = Graft::new(catalog, &material, &subject.kind, subject.pass);
-        graft.is_ok_and(|graft| !self.checker.fault_keys(&graft, variant, setup).contains(&fault.key))
+        let keys = |graft: Graft| match self.finding.rank.origin {
+            #[cfg(feature = "render")]
+            Origin::Drawn => self.checker.keys_of(&graft, variant, setup),
+            _ => self.checker.fault_keys(&graft, variant, setup),
+        };
+        graft.is_ok_and(|graft| !keys(graft).contains(&fault.key))
     }
 }
 

@@ -62,10 +62,13 @@ impl<'a> Checker<'a> {
     /// The faults that another graft has in the program that matches `setup`.
     pub(super) fn fault_keys(&self, graft: &Graft, variant: &Variant, setup: &Setup) -> Vec<Key> {
         let setups = graft.setups(variant).unwrap_or_default();
-        let program = setups
-            .iter()
-            .find(|other| other.side == setup.side)
-            .and_then(|setup| Program::assemble(graft, variant, setup).ok());
+        let matching = setups.iter().find(|other| other.side == setup.side);
+        matching.map(|setup| self.keys_of(graft, variant, setup)).unwrap_or_default()
+    }
+
+    /// The faults that a graft has with this very setup.
+    pub(super) fn keys_of(&self, graft: &Graft, variant: &Variant, setup: &Setup) -> Vec<Key> {
+        let program = Program::assemble(graft, variant, setup);
         let faults = program.map(|program| program.faults(&self.judge(program.texts(), false)));
         faults.into_iter().flatten().map(|fault| fault.key).collect()
     }

@@ -64,7 +64,7 @@ pub fn check(
 pub fn diagnose_program(program: &Program, verdict: &Verdict, checker: &Checker) -> Vec<Diagnostic> {
     let Program { graft, variant, setup, .. } = *program;
     let faults = if verdict.problems.is_empty() { Vec::new() } else { program.faults(verdict) };
-    let rank = trial::Rank::new(variant, None, Origin::Listed, 0);
+    let rank = trial::Rank::new(variant, None, Origin::Drawn, 0);
     let finding = |fault| trial::Finding {
         fault,
         is_stock: false,

@@ -20,6 +20,9 @@ use crate::variant::{Setting, Variant};
 pub enum Origin {
     Listed,
     Swept,
+    /// A scene brought the setup, and the variant does not describe it.
+    #[cfg(feature = "render")]
+    Drawn,
 }
 
 /// Something to do with each program that passes, such as to write its files.

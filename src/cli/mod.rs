@@ -54,6 +54,12 @@ enum Command {
 
 pub fn main() -> ExitCode {
     let command = Cli::parse().command;
+    // With no desktop session, Mesa's search for the GPU behind the screen prints a line that starts `error:`.
+    #[cfg(all(feature = "render", target_os = "linux"))]
+    if std::env::var_os("XDG_RUNTIME_DIR").is_none() {
+        // SAFETY: no other thread has started.
+        unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
+    }
     // Freeing a JavaScript engine and the compiler's caches takes time that the user need not wait for.
     let session = Box::leak(Box::new(Session::default()));
     let outcome = crate::threads::run(|| match command {

@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use image::{Rgba, RgbaImage};
+use regex::Regex;
 
 use super::scene::{Image, Property, Scene, Texture, Uniform, Value};
 use crate::library::Kind;
 use crate::project::Material;
 use crate::source::{Owner, Source};
+use crate::stage::Stages;
 use crate::variant::Setting;
 
 const STAGE: &str = r##"background = "#20242c"
@@ -46,7 +48,7 @@ pub fn source(material: &Material) -> Arc<Source> {
     Source::new(format!("<preview of {}>", material.name), &text, Owner::Generated)
 }
 
-/// Gives a chequerboard to the samplers that the patches declare, and to `map` if a variant has one.
+/// Gives a chequerboard to the samplers that have no default, and to `map` if a variant has one.
 pub fn add_textures(scene: &mut Scene, material: &Material) {
     let mut chequerboard = |dark: [u8; 4]| {
         let square = |x, y| Rgba(if (x / 16 + y / 16) % 2 == 0 { [235, 235, 235, 255] } else { dark });
@@ -61,9 +63,14 @@ pub fn add_textures(scene: &mut Scene, material: &Material) {
         mesh.properties.insert("map".into(), Property { name: "map".into(), value, key: span.clone(), span });
     }
     let mut colors = [[230, 90, 30, 255], [30, 140, 200, 255], [70, 170, 70, 255]].into_iter().cycle();
-    for (name, uniform) in material.patches.declarations.uniforms() {
-        if uniform.ty.to_string() == "sampler2D" && uniform.default.is_none() {
-            mesh.uniforms.insert(name.into(), Uniform::Texture(chequerboard(colors.next().unwrap_or_default())));
-        }
+    let declared =
+        material.patches.declarations.uniforms().filter(|(_, uniform)| uniform.ty.to_string() == "sampler2D");
+    let sampler =
+        Regex::new(r"uniform\s+(?:[a-z]+p\s+)?sampler2D\s+([0-9A-Za-z_]+)\s*;").expect("the pattern is valid");
+    let sources =
+        material.sources.iter().flat_map(Stages::iter).flat_map(|(_, source)| sampler.captures_iter(source.text()));
+    for name in declared.map(|(name, _)| name).chain(sources.map(|found| found.extract::<1>().1[0])) {
+        let texture = || Uniform::Texture(chequerboard(colors.next().unwrap_or_default()));
+        mesh.uniforms.entry(name.into()).or_insert_with(texture);
     }
 }

@@ -1,7 +1,7 @@
 //! One run of `render`: draws scenes on all cores, judges each picture, and writes the files.
 
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use image::RgbaImage;
 use indexmap::IndexMap;
@@ -208,8 +208,8 @@ impl Job<'_> {
             let help = "check that a mesh is in view and faces the camera, and that a lit material has a light";
             outcome.diagnostics.push(warning.at(plan.span.clone()).help(help));
         }
-        for path in patches.keys().filter(|path| !outcome.is_preview && !self.effective.lock().unwrap().contains(*path))
-        {
+        let is_open = |path: &&PathBuf| !patches[*path].1 && !self.effective.lock().unwrap().contains(*path);
+        for path in patches.keys().filter(|_| !outcome.is_preview).filter(is_open) {
             let is_alone = patches.len() == 1 && !overrides;
             let without = if is_alone { stock.clone() } else { self.redraw(&scene, &Patching::Without(path.clone())) };
             if without.as_ref() != Some(&picture) {
@@ -263,8 +263,16 @@ impl Job<'_> {
         let mut patches = IndexMap::new();
         for material in names.into_iter().filter_map(|name| self.renderer.material(name).ok()) {
             for patch in &material.patches.list {
+                // What a patch only declares is for other code to use, and has no pixels of its own.
+                let only_declares = patch.edits.is_empty()
+                    && material
+                        .patches
+                        .declarations
+                        .globals
+                        .values()
+                        .any(|global| Arc::ptr_eq(&global.name.source, &patch.source));
                 let is_allowed = material.allow.iter().chain(&patch.allow).any(|allowed| allowed.0 == Code::IdlePatch);
-                patches.entry(identity(patch)).or_insert((patch.clone(), is_allowed));
+                patches.entry(identity(patch)).or_insert((patch.clone(), is_allowed || only_declares));
             }
         }
         patches
