@@ -19,6 +19,8 @@ mod place;
 mod reach;
 mod statement;
 mod std140;
+#[cfg(test)]
+mod tests;
 mod texture;
 mod types;
 mod varyings;

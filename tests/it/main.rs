@@ -5,3 +5,4 @@ mod render;
 mod scenes;
 mod support;
 mod three;
+mod targets;
