@@ -16,6 +16,8 @@ pub const UNROLL_ITERATIONS: usize = 4096;
 pub const VARIANTS: usize = 65_536;
 /// Numbers in the uniforms, inputs and outputs of a stage that is translated.
 pub const INTERFACE_NUMBERS: u64 = 1 << 18;
+/// Operations in one translated stage.
+pub const OPERATIONS: usize = 1 << 20;
 /// Samplers and uniform blocks of a stage that is translated.
 pub const STAGE_BINDINGS: u64 = 64;
 /// Live tokens in one shader, and tokens that its macros may expand to.

@@ -10,12 +10,15 @@ use naga::{
 
 use super::function::Body;
 use super::types::{self, Ty};
-use crate::glsl::Scalar;
+use crate::glsl::{Scalar, Type};
 
 pub(super) type Value = Handle<Expression>;
 
 /// An expression that nests this deep gets a name, since WGSL compilers limit the nesting of parentheses.
 const NAMED_DEPTH: u8 = 32;
+
+/// A longer array is compared or converted in a loop.
+pub(super) const UNROLLED_ELEMENTS: u32 = 8;
 
 /// The function that is being built.
 #[derive(Default)]
@@ -46,6 +49,7 @@ impl Body<'_, '_> {
             matches!(expression, Expression::Literal(_) | Expression::Constant(_) | Expression::ZeroValue(_));
         self.ir.facts.push(Facts { constant, depth: 0 });
         self.ir.unemitted += 1;
+        self.globals.size += 1;
         self.ir.function.expressions.append(expression, Span::UNDEFINED)
     }
 
@@ -78,6 +82,7 @@ impl Body<'_, '_> {
         let may_be_pointer = matches!(expression, Expression::Access { .. } | Expression::AccessIndex { .. });
         let value = self.ir.function.expressions.append(expression, Span::UNDEFINED);
         self.ir.facts.push(facts);
+        self.globals.size += 1;
         if facts.depth >= NAMED_DEPTH && !may_be_pointer {
             self.name(value, "part");
         }
@@ -88,7 +93,7 @@ impl Body<'_, '_> {
     pub(super) fn name(&mut self, value: Value, name: &str) {
         if value.index() >= self.ir.unemitted {
             self.ir.facts[value.index()].depth = 0;
-            self.ir.function.named_expressions.insert(value, name.to_owned());
+            self.ir.function.named_expressions.insert(value, types::identifier(name));
         }
     }
 
@@ -126,9 +131,24 @@ impl Body<'_, '_> {
         self.push(Statement::Switch { selector, cases });
     }
 
+    /// Runs what `fill` adds for each `int` from zero to just below `count`.
+    pub(super) fn count_to(&mut self, count: u32, fill: impl FnOnce(&mut Self, Value)) {
+        let (counter, zero, one) = (self.temporary("index", &Type::INT), self.int(0), self.int(1));
+        self.store(counter, zero);
+        let (body, ()) = self.nested(|this| {
+            let (index, count) = (this.load(counter), this.int(count as i32));
+            let is_over = this.binary(BinaryOperator::Equal, index, count);
+            this.when(is_over, |this| this.push(Statement::Break));
+            fill(this, index);
+            let next = this.add(index, one);
+            this.store(counter, next);
+        });
+        self.push(Statement::Loop { body, continuing: Block::new(), break_if: None });
+    }
+
     /// A pointer to a new variable, which has `initial` or zero when the function starts.
     pub(super) fn variable(&mut self, name: &str, ty: Ty, initial: Option<Value>) -> Value {
-        let variable = naga::LocalVariable { name: Some(name.to_owned()), ty, init: initial };
+        let variable = naga::LocalVariable { name: Some(types::identifier(name)), ty, init: initial };
         let variable = self.ir.function.local_variables.append(variable, Span::UNDEFINED);
         self.leaf(Expression::LocalVariable(variable))
     }

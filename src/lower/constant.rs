@@ -88,7 +88,7 @@ impl Globals<'_> {
 
 impl Body<'_, '_> {
     pub(super) fn constant(&mut self, ty: &Type, literals: &[Literal]) -> Value {
-        self.build(ty, literals)
+        if ty.scalar().is_none() && self.globals.is_too_large() { self.zero(ty) } else { self.build(ty, literals) }
     }
 
     pub(super) fn zero(&mut self, ty: &Type) -> Value {

@@ -162,8 +162,7 @@ impl<'a> Entry<'a, '_> {
                 components.push(self.body.convert(filler, Scalar::Int, scalar));
             }
             let value = self.body.vector(scalar, 4, components);
-            let name = super::types::identifier(&output.name);
-            self.output(&name, &Type::Vector(scalar, 4), location(output.location, None), value);
+            self.output(&output.name, &Type::Vector(scalar, 4), location(output.location, None), value);
         }
         if let Some(depth) = self.read(Gl::FragDepth) {
             self.output("depth", &Type::FLOAT, Binding::BuiltIn(BuiltIn::FragDepth), depth);

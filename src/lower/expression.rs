@@ -96,25 +96,7 @@ impl Body<'_, '_> {
     /// Whether `test` holds for an expression and everything in it that is not constant.
     pub(super) fn all_parts(&self, id: ExprId, test: &mut impl FnMut(&ExprKind) -> bool) -> bool {
         let Expr { kind, constant: None, .. } = self.expr(id) else { return true };
-        test(kind) && {
-            let mut all = |operands: &[ExprId]| operands.iter().all(|&operand| self.all_parts(operand, test));
-            match *kind {
-                ExprKind::Literal | ExprKind::Local(_) | ExprKind::Global(_) => true,
-                ExprKind::Field(only, _)
-                | ExprKind::Swizzle(only, _)
-                | ExprKind::Length(only)
-                | ExprKind::Unary(_, only)
-                | ExprKind::Step { target: only, .. } => all(&[only]),
-                ExprKind::Index(left, right)
-                | ExprKind::Binary(_, left, right)
-                | ExprKind::Sequence(left, right)
-                | ExprKind::Assign { target: left, value: right, .. } => all(&[left, right]),
-                ExprKind::Select { condition, accept, reject } => all(&[condition, accept, reject]),
-                ExprKind::Construct(ref list) | ExprKind::Call(_, ref list) | ExprKind::Builtin(_, ref list) => {
-                    all(list)
-                }
-            }
-        }
+        test(kind) && kind.operands().all(|operand| self.all_parts(operand, test))
     }
 
     /// A `const` variable keeps its name, as a constant of the module.

@@ -1,6 +1,7 @@
 //! Lowers one function: its parameters and locals. Statements and expressions have files of their own.
 
 use naga::{Expression, FunctionArgument, FunctionResult, Statement};
+use rustc_hash::FxHashMap;
 
 use super::builder::{Builder, Value};
 use super::globals::{Globals, Header, Variable};
@@ -17,6 +18,8 @@ pub(super) struct Body<'a, 'g> {
     pub locals: Vec<LocalState>,
     /// How many loops surround the statement in hand.
     pub loops: u32,
+    /// The value of each index that is not constant, into an array that holds samplers.
+    pub sampler_indices: FxHashMap<ExprId, Value>,
     /// The expression for each global variable, by its handle.
     global_expressions: Vec<Option<Value>>,
 }
@@ -46,14 +49,23 @@ pub(super) enum Home {
 
 impl<'a, 'g> Body<'a, 'g> {
     pub fn new(globals: &'g mut Globals<'a>, source: Source<'a>) -> Self {
-        Self { globals, ir: Builder::default(), source, locals: Vec::new(), loops: 0, global_expressions: Vec::new() }
+        Self {
+            globals,
+            ir: Builder::default(),
+            source,
+            locals: Vec::new(),
+            loops: 0,
+            sampler_indices: FxHashMap::default(),
+            global_expressions: Vec::new(),
+        }
     }
 
     pub fn lower_function(globals: &'g mut Globals<'a>, function: &'a Declared<Function>) -> naga::Function {
         let signature = &function.signature;
         let mut body = Self::new(globals, Source::Function(function));
         // The entry point takes the name `main`.
-        body.ir.function.name = Some(if signature.name == "main" { "glsl_main" } else { &signature.name }.to_owned());
+        body.ir.function.name =
+            Some(types::identifier(if signature.name == "main" { "glsl_main" } else { &signature.name }));
         if std140::has_data(&signature.result) {
             let ty = body.globals.types.value(&signature.result);
             body.ir.function.result = Some(FunctionResult { ty, binding: None });
@@ -149,11 +161,11 @@ impl<'a, 'g> Body<'a, 'g> {
         self.zero(&expr.ty)
     }
 
-    pub fn argument(&mut self, name: String, ty: Ty) -> Value {
+    /// Adds an argument, and gives its index.
+    fn argument(&mut self, name: &str, ty: Ty) -> u32 {
         let arguments = &mut self.ir.function.arguments;
-        arguments.push(FunctionArgument { name: Some(name), ty, binding: None });
-        let index = arguments.len() as u32 - 1;
-        self.leaf(Expression::FunctionArgument(index))
+        arguments.push(FunctionArgument { name: Some(types::identifier(name)), ty, binding: None });
+        arguments.len() as u32 - 1
     }
 
     /// Adds the arguments for a parameter: its data, then a texture and a sampler for each of its samplers.
@@ -164,7 +176,8 @@ impl<'a, 'g> Body<'a, 'g> {
             if parameter.direction != Direction::In {
                 ty = self.globals.types.pointer(ty);
             }
-            let argument = self.argument(name.to_owned(), ty);
+            let argument = self.argument(name, ty);
+            let argument = self.leaf(Expression::FunctionArgument(argument));
             self.locals[index].home = Some(match parameter.direction {
                 Direction::In if !self.locals[index].assigned => Home::Value(argument),
                 Direction::In => {
@@ -182,11 +195,9 @@ impl<'a, 'g> Body<'a, 'g> {
         }
         self.locals[index].first_texture = self.ir.function.arguments.len() as u32;
         types::for_each_sampler(name, &parameter.ty, &mut |name, ty| {
-            let name = types::identifier(name);
             let (texture, sampler) = (self.globals.types.texture(ty), self.globals.types.sampler(ty));
-            let arguments = [(name.clone(), texture), (name + "_sampler", sampler)];
-            let arguments = arguments.map(|(name, ty)| FunctionArgument { name: Some(name), ty, binding: None });
-            self.ir.function.arguments.extend(arguments);
+            self.argument(name, texture);
+            self.argument(&format!("{name}_sampler"), sampler);
         });
     }
 }

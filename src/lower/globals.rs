@@ -10,7 +10,9 @@ use super::layout::Layout;
 use super::reach::Reach;
 use super::types::{self, Member, Ty, Types};
 use super::{Platform, entry};
+use crate::diagnostic::Code;
 use crate::glsl::{BuiltinVariable, Global, Literal, Name, Problem, Sampler, Scalar, Storage, Type};
+use crate::limits;
 use crate::stage::Stage;
 
 pub(super) type Variable = Handle<GlobalVariable>;
@@ -36,6 +38,8 @@ pub(super) struct Globals<'a> {
     /// By the id of their signature.
     pub functions: FxHashMap<u64, Handle<naga::Function>>,
     pub problems: Vec<Problem>,
+    /// How many expressions its functions have so far.
+    pub size: usize,
     privates: FxHashMap<Name, Variable>,
     constants: FxHashMap<Name, Option<Handle<naga::Constant>>>,
     /// By group and binding.
@@ -55,6 +59,7 @@ impl<'a> Globals<'a> {
             types: Types::default(),
             functions: FxHashMap::default(),
             problems: Vec::new(),
+            size: 0,
             privates: FxHashMap::default(),
             constants: FxHashMap::default(),
             resources: FxHashMap::default(),
@@ -71,12 +76,22 @@ impl<'a> Globals<'a> {
             self.functions.insert(function.signature.id, handle);
         }
         let entry_point = entry::lower(&mut self);
+        if self.is_too_large() {
+            let main = reach.shader.main();
+            let message = format!("this stage would have more than {} operations when translated", limits::OPERATIONS);
+            self.problems.push(Problem::new(Code::Limit, reach.shader.place(main, main.span), message));
+        }
         if !self.problems.is_empty() {
             self.problems.sort_by_key(|problem| problem.place.range.start);
             self.problems.dedup();
             return Err(self.problems);
         }
         Ok(naga::Module { types: self.types.arena, entry_points: vec![entry_point], ..self.module })
+    }
+
+    /// Once this holds the module is refused, and whatever turns little source into much IR stops doing so.
+    pub fn is_too_large(&self) -> bool {
+        self.size > limits::OPERATIONS
     }
 
     pub fn stage(&self) -> Stage {
@@ -112,7 +127,7 @@ impl<'a> Globals<'a> {
 
     pub fn named_constant(&mut self, name: &str, ty: &Type, literals: &[Literal]) -> Option<Handle<naga::Constant>> {
         let init = self.constant(ty, literals)?;
-        let constant = naga::Constant { name: Some(name.to_owned()), ty: self.types.value(ty), init };
+        let constant = naga::Constant { name: Some(types::identifier(name)), ty: self.types.value(ty), init };
         Some(self.module.constants.append(constant, Span::UNDEFINED))
     }
 
@@ -155,7 +170,7 @@ impl<'a> Globals<'a> {
     pub fn texture(&mut self, index: usize, ty: Sampler) -> Variable {
         let texture = &self.interface.textures[index];
         self.resource(TEXTURE_GROUP, texture.binding, AddressSpace::Handle, |this| {
-            (types::identifier(&texture.name), this.types.texture(ty))
+            (texture.name.clone(), this.types.texture(ty))
         })
     }
 
@@ -164,7 +179,7 @@ impl<'a> Globals<'a> {
         let texture = &self.interface.textures[index];
         let sampler = texture.sampler.expect("a texture that is sampled has a sampler");
         self.resource(TEXTURE_GROUP, sampler.binding, AddressSpace::Handle, |this| {
-            (types::identifier(&texture.name) + "_sampler", this.types.sampler(ty))
+            (format!("{}_sampler", texture.name), this.types.sampler(ty))
         })
     }
 
@@ -193,7 +208,8 @@ impl<'a> Globals<'a> {
         init: Option<Value>,
     ) -> Variable {
         let memory_decorations = naga::MemoryDecorations::empty();
-        let variable = GlobalVariable { name: Some(name), space, binding, ty, init, memory_decorations };
+        let variable =
+            GlobalVariable { name: Some(types::identifier(&name)), space, binding, ty, init, memory_decorations };
         self.module.global_variables.append(variable, Span::UNDEFINED)
     }
 }

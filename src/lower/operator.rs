@@ -1,8 +1,8 @@
 //! Lowers operators. naga's take fewer shapes of operand than GLSL's do.
 
-use naga::{BinaryOperator as Op, Expression, RelationalFunction, Statement, UnaryOperator};
+use naga::{BinaryOperator as Op, Expression, RelationalFunction, UnaryOperator};
 
-use super::builder::Value;
+use super::builder::{UNROLLED_ELEMENTS, Value};
 use super::constant::number;
 use super::function::Body;
 use super::types::shape;
@@ -10,9 +10,6 @@ use crate::glsl::{BinaryOp, Scalar, Type, UnaryOp};
 
 /// A value with its type.
 pub(super) type Operand<'t> = (Value, &'t Type);
-
-/// Longer arrays are compared in a loop.
-const UNROLLED_ELEMENTS: u32 = 8;
 
 impl Body<'_, '_> {
     pub(super) fn unary(&mut self, op: UnaryOp, expr: Value, ty: &Type) -> Value {
@@ -101,9 +98,18 @@ impl Body<'_, '_> {
         };
         let column;
         let parts: Vec<&Type> = match ty {
+            _ if self.globals.is_too_large() => return self.boolean(false),
             Type::Struct(definition) => definition.fields.iter().map(|field| &field.ty).collect(),
-            Type::Array(_, length) if *length > UNROLLED_ELEMENTS => {
-                return self.compare_arrays(equal, left, right, ty);
+            Type::Array(element, length) if *length > UNROLLED_ELEMENTS => {
+                let (result, initial) = (self.temporary("compared", &Type::BOOL), self.boolean(equal));
+                self.store(result, initial);
+                self.count_to(*length, |this, index| {
+                    let [left, right] = [left, right].map(|base| this.emit(Expression::Access { base, index }));
+                    let (next, so_far) = (this.compare(equal, left, right, element), this.load(result));
+                    let joined = this.binary(join, so_far, next);
+                    this.store(result, joined);
+                });
+                return self.load(result);
             }
             Type::Array(element, length) => vec![element; *length as usize],
             Type::Matrix { columns, rows } => {
@@ -123,24 +129,5 @@ impl Body<'_, '_> {
             result = Some(result.map_or(next, |so_far| self.binary(join, so_far, next)));
         }
         result.expect("no type is empty")
-    }
-
-    fn compare_arrays(&mut self, equal: bool, left: Value, right: Value, ty: &Type) -> Value {
-        let (matched, length) = (self.temporary("matched", &Type::INT), self.int(ty.length().unwrap_or(0) as i32));
-        let (zero, one) = (self.int(0), self.int(1));
-        self.store(matched, zero);
-        let (body, ()) = self.nested(|this| {
-            let index = this.load(matched);
-            let is_over = this.binary(Op::Equal, index, length);
-            this.when(is_over, |this| this.push(Statement::Break));
-            let [left, right] = [left, right].map(|base| this.emit(Expression::Access { base, index }));
-            let differ = this.compare(false, left, right, ty.element());
-            this.when(differ, |this| this.push(Statement::Break));
-            let next = this.add(index, one);
-            this.store(matched, next);
-        });
-        self.push(Statement::Loop { body, continuing: naga::Block::new(), break_if: None });
-        let matched = self.load(matched);
-        self.binary(if equal { Op::Equal } else { Op::NotEqual }, matched, length)
     }
 }

@@ -2,7 +2,7 @@
 
 use naga::{Expression, MathFunction, TypeInner};
 
-use super::builder::Value;
+use super::builder::{UNROLLED_ELEMENTS, Value};
 use super::function::{Body, Home};
 use super::types::{self, Ty, shape};
 use super::{constant, std140};
@@ -43,7 +43,10 @@ impl Body<'_, '_> {
                 ExprKind::Global(global) if matches!(global.storage, Storage::Block { .. }) => {
                     Some(self.global_place(global, constant::index(self.expr(index))))
                 }
-                _ => self.place(base).map(|place| self.element(place, &self.expr(base).ty, index)),
+                _ => {
+                    let place = self.place(base);
+                    self.element(place, &self.expr(base).ty, index)
+                }
             },
             ExprKind::Field(base, field) => {
                 let place = self.place(base).filter(|_| has_data)?;
@@ -84,7 +87,7 @@ impl Body<'_, '_> {
     }
 
     /// An index that is not constant, as an `int` below `length`. WebGL clamps it too.
-    pub(super) fn clamped_index(&mut self, index: ExprId, length: u32) -> Value {
+    fn clamped_index(&mut self, index: ExprId, length: u32) -> Value {
         let scalar = shape(&self.expr(index).ty).0;
         let index = self.value(index);
         if scalar == Scalar::Uint {
@@ -122,20 +125,23 @@ impl Body<'_, '_> {
         Place::Stored { pointer, form, row_major }
     }
 
-    fn element(&mut self, base: Place, ty: &Type, index: ExprId) -> Place {
-        if let Some(index) = constant::index(self.expr(index)) {
-            return match ty {
-                Type::Vector(..) => self.components(base, ty, &[index as u8]),
-                _ => self.select_element(base, ty, |this, base| this.part(base, index)),
-            };
+    fn element(&mut self, base: Option<Place>, ty: &Type, id: ExprId) -> Option<Place> {
+        if let Some(index) = constant::index(self.expr(id)) {
+            return Some(match ty {
+                Type::Vector(..) => self.components(base?, ty, &[index as u8]),
+                _ => self.select_element(base?, ty, |this, base| this.part(base, index)),
+            });
         }
         let length = match *ty {
             Type::Array(_, length) => length,
             Type::Matrix { columns: length, .. } | Type::Vector(_, length) => length.into(),
             _ => unreachable!("`{ty}` has no elements"),
         };
-        let index = self.clamped_index(index, length);
-        self.select_element(base, ty, |this, base| this.emit(Expression::Access { base, index }))
+        let index = self.clamped_index(id, length);
+        if ty.has_sampler() {
+            self.sampler_indices.insert(id, index);
+        }
+        Some(self.select_element(base?, ty, |this, base| this.emit(Expression::Access { base, index })))
     }
 
     /// The element that `access` picks from an array, a matrix or a vector, or from a pointer to one.
@@ -194,6 +200,18 @@ impl Body<'_, '_> {
     /// Rebuilds a value from the form in which it is stored.
     fn unpack(&mut self, place: Place, pointer: Value, form: Ty, row_major: bool, ty: &Type) -> Value {
         let components = match ty {
+            _ if self.globals.is_too_large() => return self.zero(ty),
+            Type::Array(element, length) if *length > UNROLLED_ELEMENTS => {
+                let copy = self.temporary("unpacked", ty);
+                self.count_to(*length, |this, index| {
+                    let place =
+                        this.select_element(place, ty, |this, base| this.emit(Expression::Access { base, index }));
+                    let (value, target) =
+                        (this.read(place, element), this.emit(Expression::Access { base: copy, index }));
+                    this.store(target, value);
+                });
+                return self.load(copy);
+            }
             Type::Array(element, length) => (0..*length)
                 .map(|index| {
                     let place = self.select_element(place, ty, |this, base| this.part(base, index));

@@ -7,7 +7,7 @@ use super::std140;
 use crate::glsl::{Case, ExprId, Literal, LocalId, Statement, Type};
 
 /// naga writes `else if` as an `if` inside an `else`, and WGSL limits nesting. A longer chain than this is flattened.
-const NESTED_ARMS: usize = 8;
+const NESTED_ARMS: usize = 16;
 
 impl Body<'_, '_> {
     /// Blocks are not kept, since naga gives every variable of a function a name of its own.
@@ -86,25 +86,30 @@ impl Body<'_, '_> {
         accept_jumps && reject_jumps
     }
 
-    /// Lowers a chain of `else if` as a row of `if`s, each of which runs only until one is taken.
+    /// Lowers a chain of `else if` as a search for the arm that is taken, and then a row of `if`s.
     fn flat_chain(&mut self, chain: &Statement) {
-        let pending = self.temporary("pending", &Type::BOOL);
-        let (yes, no) = (self.boolean(true), self.boolean(false));
-        self.store(pending, yes);
-        let mut otherwise: &[Statement] = &[];
-        for (condition, accept, reject) in arms(chain) {
-            let is_pending = self.load(pending);
-            self.when(is_pending, |this| {
-                let condition = this.value(condition);
+        let taken = self.temporary("arm", &Type::INT);
+        let (mut bodies, mut otherwise) = (Vec::new(), &[][..]);
+        let selector = self.int(0);
+        self.dispatch(selector, 1, |this, _| {
+            for (index, (condition, accept, reject)) in (0..).zip(arms(chain)) {
+                let (condition, index) = (this.value(condition), this.int(index));
                 this.when(condition, |this| {
-                    this.store(pending, no);
-                    this.statements(accept);
+                    this.store(taken, index);
+                    this.push(Ir::Break);
                 });
-            });
-            otherwise = reject;
+                bodies.push(accept);
+                otherwise = reject;
+            }
+            let last = this.int(bodies.len() as i32);
+            this.store(taken, last);
+        });
+        let taken = self.load(taken);
+        for (index, body) in (0..).zip(bodies.into_iter().chain([otherwise])) {
+            let index = self.int(index);
+            let is_taken = self.binary(BinaryOperator::Equal, taken, index);
+            self.when(is_taken, |this| _ = this.statements(body));
         }
-        let is_pending = self.load(pending);
-        self.when(is_pending, |this| _ = this.statements(otherwise));
     }
 
     fn repeat(&mut self, condition: Option<ExprId>, test_last: bool, step: Option<ExprId>, body: &[Statement]) {
@@ -167,15 +172,13 @@ impl Body<'_, '_> {
         let cases = (0..).zip(labels).map(find).collect();
         self.push(Ir::Switch { selector, cases });
         let selector = self.load(first);
-        let (body, ()) = self.nested(|this| {
-            for (index, accept) in (0..).zip(bodies).filter(|(_, body)| !body.is_empty()) {
+        self.dispatch(selector, 1, |this, _| {
+            for (index, accept) in (0..).zip(&mut bodies).filter(|(_, body)| !body.is_empty()) {
                 let index = this.int(index);
                 let condition = this.binary(BinaryOperator::LessEqual, selector, index);
                 this.push(Ir::If { condition, accept, reject: Block::new() });
             }
         });
-        let cases = vec![SwitchCase { value: SwitchValue::Default, body, fall_through: false }];
-        self.push(Ir::Switch { selector, cases });
     }
 }
 

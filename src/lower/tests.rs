@@ -175,6 +175,16 @@ fn a_lone_stage_with_too_many_resources_is_past_a_limit() {
     assert_eq!(refusal(Stage::Vertex, code), (Code::Limit, "maps".to_owned()));
 }
 
+#[test]
+fn a_call_with_many_varying_samplers_is_past_a_limit() {
+    let code = format!(
+        "struct S {{ sampler2D map; }}; uniform S list[30]; uniform int i; void f({}) {{}} void main() {{ f({}); }}",
+        ["S"; 8].join(", "),
+        ["list[i]"; 8].join(", ")
+    );
+    assert_eq!(refusal(Stage::Vertex, &code), (Code::Limit, "main".to_owned()));
+}
+
 /// Grows expressions at random from constants, variables and side effects, and keeps those that the checker accepts.
 #[test]
 fn every_expression_that_is_accepted_is_translated() {
@@ -190,7 +200,8 @@ fn every_expression_that_is_accepted_is_translated() {
         pow(A,B) mod(A,B) modf(A,B) min(A,B) clamp(A,B,C) mix(A,B,C) step(A,B) smoothstep(A,B,C) isnan(A) dot(A,B) \
         floatBitsToUint(A) intBitsToFloat(A) packHalf2x16(A) unpackUnorm2x16(A) normalize(A) refract(A,B,C) cross(A,B) \
         faceforward(A,B,C) outerProduct(A,B) matrixCompMult(A,B) inverse(A) transpose(A) lessThan(A,B) equal(A,B) \
-        any(A) not(A) dFdy(A) texture(t,A,B) textureProj(t,A) texelFetch(t,A,B) textureSize(t,A)";
+        any(A) not(A) dFdy(A) texture(t,A,B) textureProj(t,A) texelFetch(t,A,B) textureSize(t,A) \
+        textureOffset(t,A,ivec2(B)) textureGrad(t,A,B,C)";
     let mut pool: Vec<String> = leaves.split(' ').map(str::to_owned).collect();
     let (forms, leaves): (Vec<_>, _) = (forms.split_whitespace().collect(), pool.len());
     let (compiler, mut random) = (Compiler::default(), fastrand::Rng::with_seed(1));

@@ -55,7 +55,8 @@ impl Body<'_, '_> {
             Level::Lod | Level::Fetch => 1,
             Level::Grad => 2,
         });
-        let (offset, bias) = if lookup.offset { (Some(rest[0]), rest.get(1)) } else { (None, rest.first()) };
+        let (offset, bias) =
+            if lookup.offset { (Some(self.offset(rest[0])), rest.get(1)) } else { (None, rest.first()) };
         let address = Address { offset, ..self.address(ty, lookup.projected, values[0], &self.expr(arguments[1]).ty) };
 
         let is_zero = |&value: &Value| self.lanes(value).is_some_and(|it| it.into_iter().all(|it| number(it) == 0.0));
@@ -104,7 +105,7 @@ impl Body<'_, '_> {
         })
     }
 
-    /// Finds the samplers of an expression whose side effects have already happened. Its indices have none.
+    /// Finds the samplers of an expression that has just been evaluated.
     pub(super) fn samplers(&mut self, id: ExprId) -> Samplers {
         let expr = self.expr(id);
         let only = |unit| Samplers { candidates: vec![unit], selector: None };
@@ -138,7 +139,7 @@ impl Body<'_, '_> {
             let unit = last.candidates[index];
             this.with_samplers(earlier, result, &mut |this, units| then(this, &[units, &[unit]].concat()))
         };
-        let Some(selector) = last.selector else { return pick(self, 0) };
+        let Some(selector) = last.selector.filter(|_| !self.globals.is_too_large()) else { return pick(self, 0) };
         let picked = std140::has_data(result).then(|| self.temporary("picked", result));
         self.dispatch(selector, last.candidates.len(), |this, index| {
             if let Some((value, picked)) = pick(this, index).zip(picked) {
@@ -170,16 +171,14 @@ impl Body<'_, '_> {
 
     fn sampler_argument(&mut self, argument: ExprId) -> (Samplers, Sampler) {
         let Type::Sampler(ty) = self.expr(argument).ty else { unreachable!("a lookup starts with a sampler") };
-        if !self.all_parts(argument, &mut |kind| !super::expression::may_write(kind)) {
-            self.effect(argument);
-        }
+        self.effect(argument);
         (self.samplers(argument), ty)
     }
 
     fn indexed_samplers(&mut self, array: ExprId, index: ExprId) -> Samplers {
         let Type::Array(ref element, length) = self.expr(array).ty else { unreachable!("only arrays hold samplers") };
         let (outer, stride) = (self.samplers(array), count_samplers(element));
-        let mut selector = self.clamped_index(index, length);
+        let mut selector = self.sampler_indices[&index];
         if let Some(outer) = outer.selector {
             let length = self.int(length as i32);
             let start = self.multiply(outer, length);
@@ -192,6 +191,13 @@ impl Body<'_, '_> {
     fn on_texture(&mut self, samplers: Samplers, call: &Expr, then: impl Fn(&mut Self, Unit) -> Value) -> Value {
         let result = self.with_samplers(&[samplers], &call.ty, &mut |this, units| Some(then(this, units[0])));
         result.expect("a lookup has a value")
+    }
+
+    /// Spells out an offset, since naga's GLSL writer panics on one that is a splat.
+    fn offset(&mut self, offset: Value) -> Value {
+        let lanes = self.lanes(offset).expect("an offset is constant");
+        let components = lanes.iter().map(|&lane| self.literals(std::iter::once(lane))).collect();
+        self.vector(Scalar::Int, lanes.len() as u8, components)
     }
 
     /// Takes apart GLSL's one coordinate: the position, then the layer, then the depth, and last the divisor.

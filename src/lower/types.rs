@@ -38,7 +38,7 @@ pub(super) struct Member {
 
 impl Member {
     pub fn new(name: &str, ty: Ty) -> Self {
-        Self { name: name.to_owned(), ty, binding: None, least_offset: 0 }
+        Self { name: identifier(name), ty, binding: None, least_offset: 0 }
     }
 }
 
@@ -186,7 +186,7 @@ impl Types {
     }
 
     fn insert(&mut self, name: Option<&str>, inner: TypeInner, extent: (u32, u32)) -> Ty {
-        let handle = self.arena.insert(naga::Type { name: name.map(str::to_owned), inner }, naga::Span::UNDEFINED);
+        let handle = self.arena.insert(naga::Type { name: name.map(identifier), inner }, naga::Span::UNDEFINED);
         if handle.index() == self.extents.len() {
             self.extents.push(extent);
         }
@@ -248,8 +248,15 @@ pub(super) fn for_each_sampler(name: &str, ty: &Type, visit: &mut impl FnMut(&st
     }
 }
 
-/// Turns a name such as `layers[0].map` into `layers_0_map`.
+/// The name to give naga for one of the source. `layers[0].map` becomes `layers_0_map`.
 pub(super) fn identifier(name: &str) -> String {
+    // naga would number a second `gl` as `gl_1`, which GLSL reserves.
+    if name == "gl" {
+        return "gl0".to_owned();
+    }
+    if !name.bytes().any(|byte| matches!(byte, b'[' | b'.')) {
+        return name.to_owned();
+    }
     name.chars().filter(|&c| c != ']').map(|c| if matches!(c, '[' | '.') { '_' } else { c }).collect()
 }
 

@@ -19,7 +19,7 @@ fn featured() -> Vec<(&'static str, String)> {
         ("physical", format!("{LIT}, {BUMPY}, envMap = true, toneMapping = 'ACESFilmicToneMapping'")),
         ("toon", format!("{LIT}, {SURFACE}, gradientMap = true")),
         ("matcap", format!("{MOVED}, {BUMPY}, matcap = true")),
-        ("normal", format!("{MOVED}, {BUMPY}")),
+        ("normal", format!("skinning = true, morphTargets = true, {BUMPY}")),
         ("depth", format!("{MOVED}, map = true, displacementMap = true")),
         ("distance", format!("{MOVED}, map = true, alphaTest = 0.5")),
         ("points", "map = true, fog = true, vertexColors = true, clippingPlanes = 1".into()),
