@@ -42,7 +42,7 @@ fn find(folder: &Path, depth: usize, files: &Files, found: &mut Vec<PathBuf>) ->
 }
 
 /// The chunks that these files hold. A file of another kind holds none.
-pub(super) fn collect(sources: impl IntoIterator<Item = Arc<Source>>) -> Result<Chunks> {
+pub fn collect(sources: impl IntoIterator<Item = Arc<Source>>) -> Result<Chunks> {
     let mut chunks = Chunks::new();
     for source in sources {
         let file = file_name(&source.path);

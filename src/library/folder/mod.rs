@@ -14,7 +14,7 @@ use std::sync::Arc;
 use include_dir::{Dir, DirEntry, include_dir};
 use indexmap::IndexMap;
 
-pub use chunks::read_chunks;
+pub use chunks::{collect, read_chunks};
 pub use manifest::Manifest;
 
 use super::{Chunk, Chunks, Feature, Kind, Library, Setup, Subject};

@@ -128,7 +128,7 @@ impl Shared {
 
     fn with<T: Default>(&self, work: impl FnOnce(&mut Session) -> Result<T>) -> Result<T> {
         let Some(session) = &mut *self.0.lock().unwrap() else { return Ok(T::default()) };
-        work(session).inspect_err(|error| drop(session.error.get_or_insert_with(|| error.clone())))
+        work(session).inspect_err(|error| _ = session.error.get_or_insert_with(|| error.clone()))
     }
 }
 

@@ -108,7 +108,7 @@ impl Textures {
     pub fn call(&mut self, call: &Call, frame: &mut Frame) -> Result<bool> {
         match call.method {
             "activeTexture" => self.unit = offset_from(call, 0, "TEXTURE0", 64).unwrap_or_default(),
-            "bindTexture" => drop(self.bound.insert((self.unit, call.choose(0, DIMENSIONS)?), call.whole(1))),
+            "bindTexture" => _ = self.bound.insert((self.unit, call.choose(0, DIMENSIONS)?), call.whole(1)),
             "bindRenderbuffer" => self.renderbuffer = call.whole(1),
             "bindFramebuffer" => {
                 if call.name(0) != "READ_FRAMEBUFFER" {
@@ -254,8 +254,8 @@ impl Textures {
         let layer = face_of(call, 2).unwrap_or_default();
         let attachment = call.flag(3).then(|| Attachment { object: call.whole(3), level: call.whole(4), layer });
         match (offset_from(call, 1, "COLOR_ATTACHMENT0", 8), attachment) {
-            (Some(index), Some(attachment)) => drop(framebuffer.colors.insert(index, attachment)),
-            (Some(index), None) => drop(framebuffer.colors.remove(&index)),
+            (Some(index), Some(attachment)) => _ = framebuffer.colors.insert(index, attachment),
+            (Some(index), None) => _ = framebuffer.colors.remove(&index),
             (None, _) if call.name(1).starts_with("DEPTH_") => framebuffer.depth = attachment,
             (None, _) => return Err(call.refuse_argument(1)),
         }

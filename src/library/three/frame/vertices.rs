@@ -60,7 +60,7 @@ impl Vertices {
                 let buffer = Buffer { values, indices, element_size: call.whole(2).max(1) as usize };
                 self.buffers.insert(if is_index { array.index_buffer } else { self.array_buffer }, buffer);
             }
-            "vertexAttrib" => drop(self.constants.insert(call.whole(0), call.numbers(1))),
+            "vertexAttrib" => _ = self.constants.insert(call.whole(0), call.numbers(1)),
             "enableVertexAttribArray" => array.pointer(call).is_enabled = true,
             "disableVertexAttribArray" => array.pointer(call).is_enabled = false,
             "vertexAttribDivisor" if call.whole(1) <= 1 => array.pointer(call).per_instance = call.flag(1),
