@@ -74,12 +74,7 @@ impl Graft {
         let edit_faults = Stages::from_fn(|stage| {
             let edits: Vec<_> =
                 edits_of(material, kind, pass, catalog).filter(|edit| edit.stages.contains(&stage)).collect();
-            let is_whole = !documents[stage].is_too_large();
-            if is_whole {
-                patch::apply(&mut documents[stage], &edits, stage, catalog, &mut includes[stage])
-            } else {
-                Vec::new()
-            }
+            patch::apply(&mut documents[stage], &edits, stage, catalog, &mut includes[stage])
         });
         let declarations = &material.patches.declarations;
         patch::declare(&mut documents, declarations, is_raw(kind, pass), catalog);

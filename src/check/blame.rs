@@ -33,6 +33,7 @@ pub fn diagnose(finding: &Finding, graft: &Graft, checker: &Checker) -> Option<D
         }
         let program = Program::assemble(graft, variant, setup).ok()?;
         diagnostic.help = help::problem(problem, &program, checker);
+        diagnostic.help.extend(help::shadow_pass(graft));
     }
     Some(graft.present(diagnostic, Some(stage), Some(variant)))
 }

@@ -94,6 +94,7 @@ impl<'a> Program<'a> {
                 _ => "the compiler stops here",
             };
             labels.push((shown, text.into()));
+            labels.extend(lacks_semicolon.then(|| (span.clone(), "add `;` after this".into())));
         }
         Fault { key: Key::new(problem, &span), problem: problem.clone(), span, labels }
     }

@@ -18,8 +18,9 @@ use trial::{Origin, Trials};
 
 use crate::assemble::Graft;
 use crate::diagnostic::{Code, Diagnostic, Severity};
+use crate::library::Pass;
 use crate::lint::Coverage;
-use crate::variant::Variant;
+use crate::variant::{Setting, Variant};
 
 /// What came of checking one graft.
 pub struct Checked {
@@ -39,24 +40,39 @@ pub fn check(
 ) -> Checked {
     let trials = Trials::new(graft, checker, coverage);
     trials.run(listed, Origin::Listed, sink, |_| ());
-    let (swept, mut diagnostics) = match (sweep && !trials.has_listed_errors()).then(|| sweep::sweep(&trials, listed)) {
+    let grounds: Vec<_> = listed.iter().map(|variant| casting(variant, graft.subject.pass)).collect();
+    let has_shadows = |variant: &Variant| variant.features.get("shadows").is_some_and(Setting::is_on);
+    if graft.subject.pass != Pass::Color && (sweep || !listed.iter().any(has_shadows)) {
+        // The emitted module brings the shadow programs, so they never go unchecked.
+        trials.run(if sweep { &grounds } else { &grounds[..1] }, Origin::Swept, None, |_| ());
+    }
+    let (swept, mut diagnostics) = match (sweep && !trials.has_listed_errors()).then(|| sweep::sweep(&trials, &grounds))
+    {
         Some(Err(error)) => (None, error.diagnostics),
         swept => (swept.and_then(Result::ok), Vec::new()),
     };
     let programs = trials.programs.load(Ordering::Relaxed);
     let (findings, refusals) = trials.finish();
     diagnostics.extend(findings.iter().filter_map(|finding| blame::diagnose(finding, graft, checker)));
-    let (made_up, listed): (Vec<_>, _) = refusals.into_iter().partition(|(origin, _, refusal)| {
-        *origin == Origin::Swept && matches!(refusal.code, Code::LibraryFault | Code::UnknownFeature)
-    });
-    diagnostics.extend(listed.into_iter().map(|(_, variant, refusal)| place_refusal(refusal, &variant, graft)));
-    if let Some((_, smallest, _)) = made_up.first() {
-        let message = format!("the sweep skipped the variants that {} cannot draw", graft.catalog.library.name());
-        let mut note = Diagnostic::new(Code::LibraryFault, message);
-        note.notes = made_up.iter().map(|(_, variant, refusal)| format!("`{variant}`: {}", refusal.message)).collect();
-        diagnostics.push(graft.present(note, None, Some(smallest)));
-    }
+    diagnostics.extend(refusals.into_iter().filter_map(|(origin, variant, refusal)| match (origin, refusal.code) {
+        (Origin::Swept, Code::ImpossibleVariant) => None,
+        (Origin::Swept, Code::LibraryFault) => Some(graft.present(refusal, None, Some(&variant))),
+        _ => Some(place_refusal(refusal, &variant, graft, programs > 0)),
+    }));
     Checked { diagnostics, programs, swept }
+}
+
+/// A variant with the shadows and the light that it takes to reach a pass, unless it says otherwise.
+fn casting(variant: &Variant, pass: Pass) -> Variant {
+    let mut variant = variant.clone();
+    let light = match pass {
+        Pass::Color => return variant,
+        Pass::Depth => "dirLights",
+        Pass::Distance => "pointLights",
+    };
+    variant.features.entry("shadows".into()).or_insert(Setting::Bool(true));
+    variant.features.entry(light.into()).or_insert(Setting::Int(1));
+    variant
 }
 
 /// The errors of one program, for a caller that does not go through variants.
@@ -76,8 +92,9 @@ pub fn diagnose_program(program: &Program, verdict: &Verdict, checker: &Checker)
 }
 
 /// Points a library's refusal of a listed variant at the `variants` table.
-fn place_refusal(mut refusal: Diagnostic, variant: &Variant, graft: &Graft) -> Diagnostic {
-    if refusal.code == Code::LibraryFault {
+fn place_refusal(mut refusal: Diagnostic, variant: &Variant, graft: &Graft, has_others: bool) -> Diagnostic {
+    // A product of lists cannot leave out the combinations that do not exist.
+    if refusal.code == Code::LibraryFault || (refusal.code == Code::ImpossibleVariant && !has_others) {
         (refusal.code, refusal.severity) = (Code::Library, Severity::Error);
     }
     if refusal.span.is_none() && refusal.code != Code::Io {

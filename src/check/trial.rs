@@ -101,7 +101,10 @@ impl<'a> Trials<'a> {
 
     /// Whether the library has refused a variant that the user listed.
     pub fn has_listed_errors(&self) -> bool {
-        self.refusals.lock().unwrap().values().any(|(rank, ..)| rank.origin == Origin::Listed)
+        let is_error = |(rank, _, refusal): &(Rank, _, Diagnostic)| {
+            rank.origin == Origin::Listed && refusal.code != Code::ImpossibleVariant
+        };
+        self.refusals.lock().unwrap().values().any(is_error)
     }
 
     /// The faults in programs, and the variants that never became one. Both come smallest first.

@@ -86,6 +86,8 @@ codes! {
     IdlePatch = "idle-patch", Warning;
 
     LibraryFault = "library-fault", Note;
+    /// A variant has features that exclude each other, such as instancing and skinning.
+    ImpossibleVariant = "impossible-variant", Note;
 }
 
 impl Code {

@@ -4,7 +4,7 @@ use super::history::{self, Namespace};
 use crate::assemble::Graft;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::glsl::lex;
-use crate::library::{Catalog, Pass};
+use crate::library::Catalog;
 use crate::outline::{Outline, Role};
 use crate::patch::{Lost, Needle, NeedleKind, View, find_in_text};
 use crate::source::Span;
@@ -22,11 +22,8 @@ pub fn unknown_chunk(name: &str, span: &Span, catalog: &Catalog) -> Diagnostic {
 pub fn lost_place(mut diagnostic: Diagnostic, lost: &Lost, stage: Stage, graft: &Graft) -> Diagnostic {
     let search = Search { graft, stage, view: graft.documents[stage].view() };
     let first_of = |find: &dyn Fn(&Needle) -> Option<String>| lost.alternatives.iter().find_map(find);
-    if graft.subject.pass != Pass::Color {
-        let program = graft.base().unwrap_or_default();
-        return diagnostic.help(format!(
-            "`castShadow` gives this edit to the `{program}` program too; `shadow = false` keeps it out"
-        ));
+    if let Some(help) = super::shadow_pass(graft) {
+        return diagnostic.help(help);
     }
     let help = first_of(&|needle| search.outside(needle, lost.inside.as_ref()?))
         .or_else(|| first_of(&|needle| search.in_other_stage(needle)))
@@ -169,8 +166,7 @@ fn comments(text: &str) -> impl Iterator<Item = &str> {
     tokens.scan(0, move |start, token| Some(&text[std::mem::replace(start, token.end)..token.start]))
 }
 
-/// The run of tokens that is spelt most like `wanted`, among those that start and end as statements do
-/// or have as many tokens.
+/// The run of tokens that is spelt most like `wanted`, among those of about its length that share most of its words.
 fn nearest_text(wanted: &str, text: &str) -> Option<std::ops::Range<usize>> {
     /// Comparing costs the square of the length, and a long text is known by its start.
     const MOST_TOKENS: usize = 40;

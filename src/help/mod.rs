@@ -6,10 +6,12 @@ mod undeclared;
 
 pub use lost_place::{lost_place, unknown_chunk};
 
+use crate::assemble::Graft;
 use crate::check::{Checker, Program};
-use crate::glsl::{Detail, Problem};
-use crate::outline::Outline;
+use crate::glsl::{Detail, Place, Problem};
+use crate::outline::{Directive, Guard, Outline};
 use crate::patch::Global;
+use crate::stage::Stage;
 
 /// The lines of help for a problem of the compiler's.
 pub fn problem(problem: &Problem, program: &Program, checker: &Checker) -> Vec<String> {
@@ -19,6 +21,12 @@ pub fn problem(problem: &Problem, program: &Program, checker: &Checker) -> Vec<S
         _ => None,
     };
     problem.help.clone().into_iter().chain(computed).collect()
+}
+
+/// Why a fault shows in a program that the user did not name.
+pub fn shadow_pass(graft: &Graft) -> Option<String> {
+    let program = graft.subject.pass.shadow_program()?;
+    Some(format!("`castShadow` gives the edits to the `{program}` program too; `shadow = false` keeps one out"))
 }
 
 fn redefinition(name: &str, problem: &Problem, program: &Program) -> Option<String> {
@@ -34,7 +42,16 @@ fn redefinition(name: &str, problem: &Problem, program: &Program) -> Option<Stri
         });
     };
     let outline = Outline::of(&program.shaders[theirs.stage].text);
-    let guards: Vec<_> = outline.guards(theirs.range.start).map(ToString::to_string).collect();
-    let when = if guards.is_empty() { String::new() } else { format!(" under {}", guards.join(" and ")) };
+    let guards = conditions(outline.guards(theirs.range.start), theirs.stage, program);
+    let when = if guards.is_empty() { guards } else { format!(" under {guards}") };
     Some(format!("{} has its own `{name}`{when}: give yours another name", program.graft.catalog.library.name()))
+}
+
+/// Guards of an assembled shader as they were written, with the names of counts and not their values.
+fn conditions<'a>(guards: impl Iterator<Item = &'a Guard<'a>>, stage: Stage, program: &Program) -> String {
+    let written = |line: &Directive| {
+        let origin = program.origin(&Place { stage, range: line.range.end - line.rest.len()..line.range.end });
+        if origin.is_users() { line.rest } else { origin.text() }.to_owned()
+    };
+    guards.map(|guard| guard.describe(written)).collect::<Vec<_>>().join(" and ")
 }

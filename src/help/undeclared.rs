@@ -62,9 +62,8 @@ impl Search<'_> {
         }
         let found = dead.min_by_key(|found| guards_of(found).len())?;
         let guards = guards_of(found);
-        let spelt: Vec<_> = guards.iter().map(ToString::to_string).collect();
-        let mut help =
-            vec![format!("`{name}` is declared {}, only under {}", self.where_is(found), spelt.join(" and "))];
+        let conditions = super::conditions(guards.iter().copied(), stage, self.program);
+        let mut help = vec![format!("`{name}` is declared {}, only under {conditions}", self.where_is(found))];
         let (switches, define) = (self.switches(), guards.first().and_then(|guard| self.enabling_define(guard)));
         help.extend((!switches.is_empty()).then(|| {
             let more = if switches.len() > SHOWN { ", among others" } else { "" };

@@ -53,8 +53,9 @@ pub trait Library: Send + Sync {
     /// One setup for each program that draws this variant: nearly always one, and none for a shadow pass
     /// that the variant never reaches.
     ///
-    /// Fails with `unknown-feature`, the feature in backticks first in the message, or with
-    /// `library-fault` if the library cannot draw the variant.
+    /// Fails with `unknown-feature`, the feature in backticks first in the message; with
+    /// `impossible-variant` if its features exclude each other; or with `library-fault` if the library
+    /// cannot draw it.
     fn setups(&self, subject: &Subject, variant: &Variant) -> Result<Vec<Setup>>;
 
     /// What the library's own assembly makes of a `body` with no includes, for the first of

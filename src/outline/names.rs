@@ -72,17 +72,22 @@ impl<'a> Outline<'a> {
     }
 }
 
-/// The branch as a reader would say it: "`#ifdef A`", or "the `#else` of `#ifdef A`".
-impl fmt::Display for Guard<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+impl Guard<'_> {
+    /// The branch as a reader would say it: "`#ifdef A`", or "the `#else` of `#ifdef A`".
+    pub fn describe(&self, condition: impl Fn(&Directive) -> String) -> String {
         let spell = |line: &Directive| {
-            format!("`#{} {}`", line.name, line.rest.split_whitespace().collect::<Vec<_>>().join(" "))
+            format!("`#{} {}`", line.name, condition(line).split_whitespace().collect::<Vec<_>>().join(" "))
         };
         match self.0.as_slice() {
-            [first, .., last] if last.name == "else" => write!(f, "the `#else` of {}", spell(first)),
-            [.., last] => f.write_str(&spell(last)),
-            [] => Ok(()),
+            [first, .., last] if last.name == "else" => format!("the `#else` of {}", spell(first)),
+            lines => lines.last().map(spell).unwrap_or_default(),
         }
+    }
+}
+
+impl fmt::Display for Guard<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.describe(|line| line.rest.to_owned()))
     }
 }
 

@@ -34,6 +34,9 @@ pub fn apply(
 ) -> Vec<EditFault> {
     let (mut faults, mut failed) = (Vec::new(), Vec::<&Edit>::new());
     for (index, edit) in edits.iter().enumerate() {
+        if document.is_abandoned() {
+            break;
+        }
         let view = document.view();
         let fault = match search::find(&edit.place, &view) {
             Ok((needle, found)) => match choose(edit, needle, found, &view, stage) {
@@ -162,7 +165,7 @@ impl Splicer<'_> {
                     remove(document, place.clone(), self.time);
                 }
                 let text = self.set_apart(fill_groups(&glsl.text, found, view), *action, found, &view.text);
-                if !document.is_too_large() {
+                if !document.is_abandoned() {
                     let group = Group::Insertion {
                         action: *action,
                         chunk: found.segments.as_ref().map(|_| self.needle.text.clone()),

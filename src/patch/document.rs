@@ -24,8 +24,15 @@ pub type Time = usize;
 #[derive(Clone, Debug, Default)]
 pub struct Document {
     pub segments: Vec<Segment>,
-    /// Bytes taken in so far, which bounds the work however includes multiply.
-    size: usize,
+    intake: Intake,
+}
+
+/// How much a document has taken in, which bounds the work however includes multiply.
+#[derive(Clone, Copy, Debug, Default)]
+struct Intake {
+    bytes: usize,
+    /// Set by a cycle or a limit, after which nothing more is expanded.
+    is_abandoned: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -91,10 +98,11 @@ impl Document {
 
     /// A stage that starts from a program's top chunk, or from the project's chunk of that name.
     pub fn of_program(top: &Chunk, catalog: &Catalog, faults: &mut Vec<IncludeFault>) -> Document {
-        let mut expander = Expander { segments: Vec::new(), open: Vec::new(), size: 0, time: 0, catalog, faults };
+        let mut expander =
+            Expander { segments: Vec::new(), open: Vec::new(), intake: Intake::default(), time: 0, catalog, faults };
         let chunk = catalog.own.get(&*top.name).unwrap_or(top);
         expander.include(Include { name: top.name.to_string(), line: Traced::default(), chunk: chunk.clone() });
-        Document { segments: expander.segments, size: expander.size }
+        Document { segments: expander.segments, intake: expander.intake }
     }
 
     /// The text as it is now.
@@ -196,14 +204,15 @@ impl Document {
             .collect()
     }
 
-    pub fn is_too_large(&self) -> bool {
-        self.size > limits::TEXT_SIZE
+    pub fn is_abandoned(&self) -> bool {
+        self.intake.is_abandoned
     }
 
     fn expand(&mut self, text: &Traced, time: Time, catalog: &Catalog, faults: &mut Vec<IncludeFault>) -> Vec<Segment> {
-        let mut expander = Expander { segments: Vec::new(), open: Vec::new(), size: self.size, time, catalog, faults };
+        let mut expander =
+            Expander { segments: Vec::new(), open: Vec::new(), intake: self.intake, time, catalog, faults };
         expander.text(text);
-        self.size = expander.size;
+        self.intake = expander.intake;
         expander.segments
     }
 }
@@ -231,7 +240,7 @@ struct Expander<'a> {
     segments: Vec<Segment>,
     /// The code of the chunks being expanded.
     open: Vec<Span>,
-    size: usize,
+    intake: Intake,
     time: Time,
     catalog: &'a Catalog,
     faults: &'a mut Vec<IncludeFault>,
@@ -239,17 +248,20 @@ struct Expander<'a> {
 
 impl Expander<'_> {
     fn text(&mut self, text: &Traced) {
-        let was_within_limit = self.size <= limits::TEXT_SIZE;
-        self.size += text.len();
-        if self.size > limits::TEXT_SIZE {
-            if let Some(span) = self.open.first().cloned().or(text.origin(0..0)).filter(|_| was_within_limit) {
-                let message = format!("this makes a shader larger than the limit of {} MiB", limits::TEXT_SIZE >> 20);
-                self.fault(Code::Limit, message, span.slice(0..0));
-            }
-            return;
+        // An empty chunk must not make an include free.
+        const OVERHEAD: usize = 64;
+        self.intake.bytes += text.len() + OVERHEAD;
+        if self.intake.bytes > limits::TEXT_SIZE
+            && let Some(span) = self.open.last().cloned().or(text.origin(0..0))
+        {
+            let message = format!("this makes a shader larger than the limit of {} MiB", limits::TEXT_SIZE >> 20);
+            self.abandon(Code::Limit, message, span.slice(0..0));
         }
         let mut copied = 0;
         for line in INCLUDE.find_iter(text) {
+            if self.intake.is_abandoned {
+                return;
+            }
             self.push_text(text.part(copied..line.start()));
             copied = line.end();
             let name = line.start() + line.as_str().find('<').unwrap_or(0) + 1..line.end() - 1;
@@ -271,12 +283,10 @@ impl Expander<'_> {
             Some(chunk) if self.open.len() < limits::INCLUDE_DEPTH => return Some((*chunk).clone()),
             Some(_) => {
                 let message = format!("includes nest deeper than the limit of {}", limits::INCLUDE_DEPTH);
-                self.fault(Code::Limit, message, span);
-                self.size = usize::MAX / 2;
+                self.abandon(Code::Limit, message, span);
             }
             None if candidates.iter().any(Option::is_some) => {
-                self.fault(Code::Cycle, format!("chunk `{name}` includes itself"), span);
-                self.size = usize::MAX / 2;
+                self.abandon(Code::Cycle, format!("chunk `{name}` includes itself"), span);
             }
             None => self.faults.push(IncludeFault::Unknown { name: name.to_owned(), span }),
         }
@@ -287,8 +297,6 @@ impl Expander<'_> {
         let code = include.chunk.code.clone();
         self.push(Content::Open(Group::Include(Box::new(include))));
         self.open.push(code.clone());
-        // An include costs more than its few bytes, and an empty chunk must not make it free.
-        self.size += 256 * usize::from(self.size + 256 <= limits::TEXT_SIZE);
         self.text(&Traced::from(&code));
         self.open.pop();
         self.push(Content::Close);
@@ -304,7 +312,9 @@ impl Expander<'_> {
         self.segments.push(Segment { content, added: self.time, removed: None });
     }
 
-    fn fault(&mut self, code: Code, message: String, span: Span) {
-        self.faults.push(IncludeFault::Other(Box::new(Diagnostic::new(code, message).at(span))));
+    fn abandon(&mut self, code: Code, message: String, span: Span) {
+        if !std::mem::replace(&mut self.intake.is_abandoned, true) {
+            self.faults.push(IncludeFault::Other(Box::new(Diagnostic::new(code, message).at(span))));
+        }
     }
 }

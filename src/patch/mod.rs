@@ -8,6 +8,8 @@ mod edit;
 mod file;
 mod params;
 mod search;
+#[cfg(test)]
+mod tests;
 mod versions;
 
 use std::path::PathBuf;
@@ -18,10 +20,10 @@ pub use declarations::{Declarations, Global, Type, Uniform, check_name};
 pub use declare::declare;
 pub use document::{Content, Document, Group, IncludeFault, Segment, Time, View};
 pub use edit::{Action, Edit, Needle, NeedleKind};
-#[cfg(test)]
-pub use {file::PatchFile, versions::Versions};
 pub use params::Value;
 pub use search::{Lost, find_in_text};
+#[cfg(test)]
+pub use {file::PatchFile, versions::Versions};
 
 use crate::config::{self, At, Table};
 use crate::diagnostic::{Allowed, Code, Diagnostic, Result};

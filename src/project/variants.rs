@@ -66,11 +66,6 @@ impl Variants {
         self.axes.get(name).map(|axis| &axis.key)
     }
 
-    /// The listed values of a key.
-    pub fn values(&self, name: &str) -> &[Setting] {
-        self.axes.get(name).map_or(&[], |axis| &axis.values)
-    }
-
     fn add<'a>(&mut self, name: String, key: Span, values: impl IntoIterator<Item = &'a Setting>) -> Result<()> {
         let values: indexmap::IndexSet<_> = values.into_iter().cloned().collect();
         if values.is_empty() {

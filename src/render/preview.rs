@@ -57,7 +57,8 @@ pub fn add_textures(scene: &mut Scene, material: &Material) {
         Texture { images: vec![image], properties: Default::default() }
     };
     let mesh = &mut scene.meshes[0];
-    let has_map = material.variants.as_ref().is_some_and(|variants| variants.values("map").iter().any(Setting::is_on));
+    let has_map =
+        material.listed_variants().iter().any(|variant| variant.features.get("map").is_some_and(Setting::is_on));
     if has_map && mesh.base.is_some() {
         let (value, span) = (Value::Texture(chequerboard([110, 120, 135, 255])), mesh.span.clone());
         mesh.properties.insert("map".into(), Property { name: "map".into(), value, key: span.clone(), span });

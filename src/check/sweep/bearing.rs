@@ -36,8 +36,7 @@ impl Bearing {
     pub fn new(graft: &Graft, plain: &[Setup]) -> Bearing {
         let mut clauses = IndexSet::new();
         for stage in Stage::ALL {
-            let prefix = plain.first().map_or("", |setup| &setup.prefix[stage]);
-            add_clauses(graft, stage, prefix, &mut clauses);
+            plain.first().inspect(|setup| add_clauses(graft, stage, setup, &mut clauses));
         }
         let mut macros = IndexMap::<_, BTreeSet<_>>::new();
         for (index, clause) in clauses.into_iter().enumerate() {
@@ -125,7 +124,8 @@ impl Bearing {
     }
 }
 
-fn add_clauses(graft: &Graft, stage: Stage, prefix: &str, clauses: &mut IndexSet<BTreeSet<String>>) {
+fn add_clauses(graft: &Graft, stage: Stage, setup: &Setup, clauses: &mut IndexSet<BTreeSet<String>>) {
+    let prefix = setup.prefix[stage].as_str();
     let (body, text) = (&graft.body[stage], [prefix, &graft.body[stage]].concat());
     let outline = Outline::of(&text);
     let own_tokens: Vec<_> = lex(body).filter(|token| body.is_users(token.range.start)).collect();
@@ -143,7 +143,7 @@ fn add_clauses(graft: &Graft, stage: Stage, prefix: &str, clauses: &mut IndexSet
         }
     }
     // A count in the patch's own code bears on it with no condition around it.
-    let counts = names.iter().filter(|name| graft.subject.words.iter().any(|word| word == *name));
+    let counts = names.iter().filter(|name| setup.counts.iter().any(|(count, _)| count == *name));
     clauses.extend(counts.map(|name| BTreeSet::from([name.to_string()])));
 
     // A macro that a condition tests is a name too, which the library may define under further conditions.

@@ -36,9 +36,8 @@ pub struct Swept {
 
 pub fn sweep(trials: &Trials, listed: &[Variant]) -> Result<Swept> {
     let graft = trials.graft;
-    let is_listed = |name: &str| graft.material.variants.as_ref().is_some_and(|variants| variants.key(name).is_some());
     let mut features = graft.catalog.library.features(&graft.subject)?;
-    features.retain(|feature| !is_listed(&feature.name));
+    features.retain(|feature| !listed[0].features.contains_key(&feature.name));
 
     let singles: Vec<_> = features.iter().flat_map(choices).map(|choice| vec![choice]).collect();
     let pairs: Vec<_> = (singles.iter().enumerate())

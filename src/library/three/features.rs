@@ -38,7 +38,9 @@ pub fn features(asker: &Asker, subject: &Subject) -> Result<Vec<Feature>> {
 
     let setups = |variant: &Variant| -> Result<Vec<Setup>> {
         match asker.setups(subject, variant) {
-            Err(error) if error.codes().eq([Code::LibraryFault.name()]) => Ok(Vec::new()),
+            Err(error) if matches!(error.diagnostics[0].code, Code::LibraryFault | Code::ImpossibleVariant) => {
+                Ok(Vec::new())
+            }
             result => result,
         }
     };

@@ -47,7 +47,7 @@ function createObject(className, features) {
   const classes = asked.filter(([, on]) => on).map(([name]) => name);
   if (features.batching && features.morphTargets) classes.push('morphTargets');
   if (classes.length > 1) {
-    throw new Refusal('library-fault', `three.js has no object with both \`${classes[0]}\` and \`${classes[1]}\``);
+    throw new Refusal('impossible-variant', `three.js has no object with both \`${classes[0]}\` and \`${classes[1]}\``);
   }
 
   if (instancing) {
