@@ -6,3 +6,7 @@ mod scenes;
 mod support;
 mod three;
 mod targets;
+mod commands;
+mod diagnostics;
+mod docs;
+mod sweep;

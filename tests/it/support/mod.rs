@@ -119,3 +119,19 @@ impl Run {
         self.json()["diagnostics"].as_array().unwrap().clone()
     }
 }
+
+/// A project whose material `it` is a phong with these patches, named `0.toml` and so on, and more settings.
+pub fn project(patches: &[&str], settings: &str) -> Folder {
+    let names: Vec<_> = (0..patches.len()).map(|index| format!("{index}.toml")).collect();
+    let folder = Folder::with(&[(
+        "shadergraft.toml",
+        &format!("[materials.it]\nbase = 'phong'\npatches = {names:?}\n{settings}\n"),
+    )]);
+    names.iter().zip(patches).for_each(|(name, text)| folder.write(name, text));
+    folder
+}
+
+/// An `[[edit]]` table.
+pub fn edit(stage: &str, place: &str, action: &str) -> String {
+    format!("[[edit]]\nstage = '{stage}'\n{place}\n{action}\n")
+}
