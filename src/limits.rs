@@ -46,12 +46,18 @@ pub const SCRIPT_MEMORY: usize = 512 << 20;
 pub const SCRIPT_STACK: usize = 1 << 20;
 /// The time that JavaScript has for one job, such as loading three.js or recording a scene.
 pub const SCRIPT_TIME: std::time::Duration = std::time::Duration::from_secs(10);
-/// Pixels along a side of a picture or an image file.
+/// Pixels along a side of a scene's picture.
+#[cfg(feature = "render")]
+pub const PICTURE_SIDE: u32 = 4096;
+/// Pixels along a side of an image file.
 #[cfg(feature = "render")]
 pub const IMAGE_SIDE: u32 = 8192;
-/// Vertices of one geometry.
+/// Bytes in the decoded images of one scene, and in the textures and shadow maps that draw it.
+#[cfg(feature = "render")]
+pub const TEXTURE_MEMORY: usize = 1 << 30;
+/// Vertices of all the geometries of one scene.
 #[cfg(feature = "render")]
 pub const VERTICES: usize = 4 << 20;
 /// How long the adapter may take over one picture.
 #[cfg(feature = "render")]
-pub const DRAW_TIME: std::time::Duration = std::time::Duration::from_secs(120);
+pub const DRAW_TIME: std::time::Duration = std::time::Duration::from_secs(60);

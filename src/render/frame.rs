@@ -68,6 +68,12 @@ impl Texture {
         Texture { levels: self.size[0].max(self.size[1]).max(depth).max(1).ilog2() + 1, ..self }
     }
 
+    /// About how much memory its first level takes.
+    pub fn bytes(&self) -> f64 {
+        let texel = self.format.block_copy_size(None).unwrap_or(4);
+        [self.size[0], self.size[1], self.layers, self.samples, texel].into_iter().map(f64::from).product()
+    }
+
     pub fn size_at(&self, level: u32) -> [u32; 2] {
         self.size.map(|side| side.unbounded_shr(level).max(1))
     }

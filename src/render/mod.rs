@@ -9,6 +9,7 @@ mod files;
 mod fit;
 pub mod frame;
 mod gpu;
+mod idle;
 mod memo;
 mod preview;
 mod programs;

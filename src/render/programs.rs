@@ -44,7 +44,7 @@ impl Translator {
         Checker::new(&self.compiler, vec![target], &())
     }
 
-    fn translate(&self, texts: Stages<&str>) -> Result<Arc<Program>, Vec<Problem>> {
+    pub fn translate(&self, texts: Stages<&str>) -> Result<Arc<Program>, Vec<Problem>> {
         self.programs.get(texts.map(|text| xxh3_128(text.as_bytes())), || {
             let verdict = self.checker().judge(texts.map(Some), true);
             let Translation { interface, files } = verdict.translation.ok_or(verdict.problems)?;

@@ -98,7 +98,7 @@ impl Renderer {
             Some((name, file)) => (name.span(&self.project.source), file.clone(), self.project.source.clone(), None),
             None => {
                 let material = self.material(name)?;
-                let source = preview::source(&material);
+                let source = preview::source(&material, self.catalog.library.revision());
                 (material.span.clone(), config::parse(&source)?, source, Some(material))
             }
         };
@@ -109,7 +109,7 @@ impl Renderer {
         let material = |name: &str| self.material(name);
         let mut scene = Scene::load(plan.span.clone(), &plan.file, &plan.source, &self.project.files, &material)?;
         if let Some(material) = &plan.preview {
-            preview::add_textures(&mut scene, material);
+            preview::decorate(&mut scene, material);
         }
         Ok(scene)
     }
@@ -125,6 +125,21 @@ impl Renderer {
                 error
             })
         })
+    }
+
+    /// Whether a material works in the variant that its preview is modelled on.
+    pub fn first_variant_passes(&self, material: &Arc<Material>) -> bool {
+        let Ok(graft) = self.graft(material, &material.kinds[0].0, Pass::Color, &Patching::All) else { return false };
+        let passes = |setup| {
+            let shaders = graft.assemble(setup);
+            shaders.is_ok_and(|shaders| self.translator.translate(shaders.as_ref().map(|shader| &*shader.text)).is_ok())
+        };
+        graft.setups(&preview::first_variant(material)).as_ref().is_ok_and(|setups| setups.iter().all(passes))
+    }
+
+    /// Whether the project's own chunks replace any of the library's.
+    pub fn overrides_chunks(&self) -> bool {
+        self.catalog.own.keys().any(|name| self.catalog.library.chunk(name).is_some())
     }
 
     pub fn draw(&self, scene: &Scene, patching: &Patching) -> Result<Drawn> {

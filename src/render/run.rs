@@ -1,24 +1,22 @@
 //! One run of `render`: draws scenes on all cores, judges each picture, and writes the files.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use image::RgbaImage;
-use indexmap::IndexMap;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Serialize, Serializer};
 
 use super::compare::{self, Judgement, Probe};
 use super::files::{self, Png};
-use super::renderer::{Drawn, Patching, Plan, Renderer, identity};
-use super::scene::Scene;
+use super::idle::{self, Effective};
+use super::renderer::{Drawn, Patching, Plan, Renderer};
 use super::{Via, report};
 use crate::diagnostic::{Allowed, Code, Diagnostic, Result, Severity};
 use crate::emit::file_name;
 use crate::job::Report;
-use crate::patch::Patch;
-use crate::project::scene as written;
+use crate::project::Material;
 
 /// As it is, this is the output of `--format json`.
 #[derive(Serialize)]
@@ -72,9 +70,9 @@ pub fn run(renderer: &Renderer, names: &[&str], out: &Path, update: bool) -> Res
     let scenes = renderer.project.file.scenes.values();
     let goldens = scenes.filter_map(|scene| Some(renderer.project.source.sibling(scene.golden()?.value.file)));
     let goldens = goldens.filter_map(|path| resolve(&path)).collect();
-    let job = Job { renderer, out, update, goldens, effective: Mutex::default() };
+    let job = Job { renderer, out, update, goldens, effective: Effective::default() };
     let mut outcomes: Vec<_> = names.par_iter().map(|name| job.scene(name)).collect();
-    job.warn_of_idle_patches(&mut outcomes);
+    job.effective.warn_of_the_rest(renderer, &mut outcomes);
     let (mut report, mut seen) =
         (Report { programs: renderer.translator.count(), ..Report::default() }, FxHashSet::default());
     for outcome in &mut outcomes {
@@ -174,8 +172,7 @@ struct Job<'a> {
     out: &'a Path,
     update: bool,
     goldens: FxHashSet<PathBuf>,
-    /// The patches that have been seen to change a picture.
-    effective: Mutex<FxHashSet<PathBuf>>,
+    effective: Effective,
 }
 
 impl Job<'_> {
@@ -195,34 +192,31 @@ impl Job<'_> {
     fn finish(&self, plan: &Plan, outcome: &mut Outcome) -> Result<()> {
         let renderer = self.renderer;
         let scene = renderer.load(plan)?;
-        let patches = self.patches(&plan.file);
-        let overrides = renderer.catalog.own.len() != renderer.catalog.stock().own.len();
-        let (drawn, stock) = rayon::join(
-            || renderer.draw(&scene, &Patching::All),
-            || (overrides || !patches.is_empty()).then(|| self.redraw(&scene, &Patching::Stock)).flatten(),
-        );
-        let Drawn { picture, is_blank, faults } = drawn?;
+        let patches = idle::patches_of(renderer, &plan.file);
+        let is_patched = renderer.overrides_chunks() || !patches.is_empty();
+        // Own sources may well not compile once their patches are taken away.
+        let stock = || is_patched.then(|| renderer.draw(&scene, &Patching::Stock).ok()).flatten();
+        let (drawn, stock) = rayon::join(|| renderer.draw(&scene, &Patching::All), stock);
+        let stock = stock.map(|drawn| drawn.picture);
+        let Drawn { picture, is_blank, faults } = drawn.map_err(|mut error| {
+            // A material that works as its user lists it is not at fault if a preview lacks what it needs.
+            let is_listed = |material: &&Arc<Material>| material.variants.is_some();
+            if plan.preview.as_ref().filter(is_listed).is_some_and(|material| renderer.first_variant_passes(material)) {
+                error.diagnostics.iter_mut().for_each(|found| found.severity = Severity::Warning);
+            }
+            error
+        })?;
         outcome.diagnostics = faults;
         if is_blank && !renderer.project.file.allow.contains(&Allowed(Code::BlankScene)) {
             let warning = Diagnostic::new(Code::BlankScene, format!("scene `{}` shows only its background", plan.name));
             let help = "check that a mesh is in view and faces the camera, and that a lit material has a light";
             outcome.diagnostics.push(warning.at(plan.span.clone()).help(help));
         }
-        let is_open = |path: &&PathBuf| !patches[*path].1 && !self.effective.lock().unwrap().contains(*path);
-        for path in patches.keys().filter(|_| !outcome.is_preview).filter(is_open) {
-            let is_alone = patches.len() == 1 && !overrides;
-            let without = if is_alone { stock.clone() } else { self.redraw(&scene, &Patching::Without(path.clone())) };
-            if without.as_ref() != Some(&picture) {
-                self.effective.lock().unwrap().insert(path.clone());
-            }
+        if !outcome.is_preview {
+            self.effective.learn(renderer, &scene, &patches, &picture, stock.as_ref());
         }
         outcome.stock = stock.as_ref().map(Png::new);
         self.judge(plan, &picture, stock.as_ref(), outcome)
-    }
-
-    /// A picture to compare with. Shaders may well not compile once a patch is taken away.
-    fn redraw(&self, scene: &Scene, patching: &Patching) -> Option<RgbaImage> {
-        self.renderer.draw(scene, patching).ok().map(|drawn| drawn.picture)
     }
 
     fn judge(&self, plan: &Plan, picture: &RgbaImage, stock: Option<&RgbaImage>, outcome: &mut Outcome) -> Result<()> {
@@ -243,9 +237,8 @@ impl Job<'_> {
             Png::new(&marked)
         });
         outcome.diagnostics.extend(faults);
-        if let Some(golden) =
-            [&path, &difference].into_iter().find(|path| resolve(path).is_some_and(|path| self.goldens.contains(&path)))
-        {
+        let is_golden = |path: &&PathBuf| resolve(path).is_some_and(|path| self.goldens.contains(&path));
+        if let Some(golden) = [&path, &difference].into_iter().find(is_golden) {
             let fault = Diagnostic::new(Code::WouldOverwrite, format!("`{}` is a golden image", golden.display()));
             return Err(fault.help("keep golden images outside the output folder").into());
         }
@@ -256,57 +249,11 @@ impl Job<'_> {
             None => files::remove_stale(&difference),
         }
     }
-
-    /// The patches of a scene's materials, and whether they may be idle without a warning.
-    fn patches(&self, scene: &written::Scene) -> IndexMap<PathBuf, (Patch, bool)> {
-        let names: indexmap::IndexSet<_> = scene.meshes.iter().map(|mesh| mesh.material.as_str()).collect();
-        let mut patches = IndexMap::new();
-        for material in names.into_iter().filter_map(|name| self.renderer.material(name).ok()) {
-            for patch in &material.patches.list {
-                // What a patch only declares is for other code to use, and has no pixels of its own.
-                let only_declares = patch.edits.is_empty()
-                    && material
-                        .patches
-                        .declarations
-                        .globals
-                        .values()
-                        .any(|global| Arc::ptr_eq(&global.name.source, &patch.source));
-                let is_allowed = material.allow.iter().chain(&patch.allow).any(|allowed| allowed.0 == Code::IdlePatch);
-                patches.entry(identity(patch)).or_insert((patch.clone(), is_allowed || only_declares));
-            }
-        }
-        patches
-    }
-
-    /// Warns of each patch that changed no picture, if every scene that uses it was drawn.
-    fn warn_of_idle_patches(&self, outcomes: &mut [Outcome]) {
-        let mut settled = std::mem::take(&mut *self.effective.lock().unwrap());
-        let mut idle = IndexMap::new();
-        for (name, scene) in &self.renderer.project.file.scenes {
-            let drawn = outcomes.iter().position(|outcome| outcome.name == name.value && outcome.picture.is_some());
-            for (path, (patch, is_allowed)) in self.patches(scene) {
-                match drawn.filter(|_| !is_allowed) {
-                    Some(index) => _ = idle.entry(path).or_insert((patch, index)),
-                    None => _ = settled.insert(path),
-                }
-            }
-        }
-        for (_, (patch, index)) in idle.into_iter().filter(|(path, _)| !settled.contains(path)) {
-            let message = format!("`{}` changes no pixel of any scene that uses it", patch.source.path.display());
-            let help = "give a scene the uniforms, lights or maps that the patch needs to show";
-            outcomes[index].diagnostics.push(Diagnostic::new(Code::IdlePatch, message).at(patch.named).help(help));
-        }
-    }
 }
 
 /// One spelling for a path, whether or not its file exists yet.
 fn resolve(path: &Path) -> Option<PathBuf> {
     let path = std::path::absolute(path).ok()?;
-    Some(
-        path.parent()?
-            .canonicalize()
-            .ok()
-            .zip(path.file_name())
-            .map_or(path.clone(), |(folder, name)| folder.join(name)),
-    )
+    let (folder, name) = path.parent().zip(path.file_name())?;
+    Some(folder.canonicalize().unwrap_or(folder.to_owned()).join(name))
 }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 use shadergraft::{Project, Via};
 
-use crate::support::{Folder, Run};
+use crate::support::{Folder, Run, three};
 
 /// A red square in the middle of a blue picture, whose `tint` a patch multiplies in.
 const PROJECT: &str = r##"
@@ -126,6 +126,38 @@ fn a_material_with_no_scene_gets_a_preview() {
     assert_eq!(listing(&folder, "dist/renders"), ["masked.png", "report.html", "square.png"]);
     let project = Project::open(folder.path()).unwrap();
     assert_ne!(project.render("masked").unwrap(), project.render_stock("masked").unwrap());
+}
+
+#[test]
+fn a_preview_that_lacks_what_a_working_material_needs_is_only_a_warning() {
+    let folder =
+        project("[materials.pair]\nbase = \"phong\"\npatches = [\"pair.toml\"]\nvariants = { spotLights = 2 }");
+    folder.write("pair.toml", TINT.replace("*= tint", "*= spotLights[ 1 ].color"));
+    assert_eq!(render(&folder, &[]).succeeds().json()["scenes"][1]["result"], "warned");
+    edit(&folder, "shadergraft.toml", "spotLights = 2", "spotLights = 1");
+    assert_eq!(render(&folder, &[]).exits(1).json()["scenes"][1]["result"], "failed");
+}
+
+#[test]
+fn previews_on_three_js_suit_the_base_and_have_what_the_variants_need() {
+    let mut text = String::new();
+    for base in ["basic", "depth", "distance", "points", "sprite", "dashed", "shadow"] {
+        text += &format!("materials.{base}.base = \"{base}\"\n");
+    }
+    text += "[materials.needy]\nbase = \"basic\"\npatches = [\"needy.toml\"]\n";
+    text += "variants = { fog = true, vertexColors = true, alphaMap = true }";
+    let glsl = "diffuseColor.rgb *= vColor.rgb + fogColor + vAlphaMapUv.x;";
+    let patch = format!("edit = [{{ stage = \"fragment\", chunk = \"map_fragment\", after = \"{glsl}\" }}]");
+    let folder = Folder::with(&[("shadergraft.toml", &text), ("needy.toml", &patch)]);
+    let run = render(&folder, &["--library", &three(188), "--deny-warnings"]).succeeds();
+    assert_eq!(run.json()["scenes"].as_array().unwrap().len(), 8);
+}
+
+#[test]
+fn shadow_maps_past_the_limit_are_refused() {
+    let light = "{ type = \"point\", castShadow = true, shadow = { mapSize = [100000, 100000] } }";
+    let run = render(&project(&format!("lights = [{light}]")), &["--library", &three(188)]);
+    assert_eq!(codes(&run.exits(1)), ["limit"]);
 }
 
 #[test]

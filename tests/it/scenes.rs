@@ -142,7 +142,7 @@ fn a_wrong_scene_is_explained_at_its_line() {
     };
     let cases = [
         ("size = [0, 4]".into(), "at least one pixel"),
-        ("size = [100000, 4]".into(), "limit of 8192 pixels"),
+        ("size = [100000, 4]".into(), "limit of 4096 pixels"),
         ("background = \"#12345\"".into(), "`background` must be a colour"),
         ("camera = { near = 0 }".into(), "`near` must be above zero"),
         ("fog = { near = 1, density = 1 }".into(), "not both"),

@@ -18,7 +18,7 @@ use std::sync::{LazyLock, Mutex, mpsc};
 use image::RgbaImage;
 use pollster::block_on;
 
-use super::frame::Frame;
+use super::frame::{Frame, Texture};
 use crate::diagnostic::{Code, Diagnostic, Error, Result};
 use crate::limits;
 use pipeline::Pipelines;
@@ -45,6 +45,11 @@ impl Executor {
     }
 
     pub fn draw(&self, frame: &Frame) -> Result<RgbaImage> {
+        if frame.textures.iter().map(Texture::bytes).sum::<f64>() > limits::TEXTURE_MEMORY as f64 {
+            let most = limits::TEXTURE_MEMORY >> 20;
+            let message = format!("the scene's textures and shadow maps take more than the limit of {most} MiB");
+            return Err(Diagnostic::new(Code::Limit, message).into());
+        }
         let gpu = self.gpu;
         let (commands, buffer) = gpu.catch(|| Replay::record(gpu, &self.pipelines, frame))?;
         let rows = gpu.catch(|| gpu.run(commands, &buffer))?;

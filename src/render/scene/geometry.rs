@@ -8,7 +8,6 @@ use serde::Serialize;
 
 use super::{Mesh, Solid, SolidKind};
 use crate::diagnostic::{Code, Diagnostic, Result};
-use crate::limits;
 use crate::render::frame;
 use crate::source::Span;
 use crate::suggest::listed;
@@ -21,7 +20,23 @@ pub enum Geometry {
     Vertices(Vertices),
 }
 
-#[derive(Clone, Debug, Default, Serialize)]
+impl Geometry {
+    /// How many vertices there are, without making them. It may be more than an integer holds.
+    pub(super) fn vertex_count(&self) -> f64 {
+        let solid = match self {
+            Geometry::Solid(solid) => solid,
+            Geometry::Vertices(vertices) => return vertices.count() as f64,
+        };
+        let grid = |a, b| (f64::from(solid.segments(a, 1)) + 1.0) * (f64::from(solid.segments(b, 1)) + 1.0);
+        match solid.kind {
+            SolidKind::Plane => grid(2, 3),
+            SolidKind::Box => 2.0 * (grid(3, 4) + grid(3, 5) + grid(4, 5)),
+            SolidKind::Sphere => grid(1, 2),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
 pub struct Vertices {
     /// Always has `position`.
     pub attributes: IndexMap<String, Column>,
@@ -119,23 +134,12 @@ impl Solid {
         (self.arg(index) as u32).max(least)
     }
 
-    /// Refuses arguments that make no geometry, or too large a one.
     pub(super) fn check(&self) -> Result<()> {
-        let grid = |a, b| (f64::from(self.segments(a, 1)) + 1.0) * (f64::from(self.segments(b, 1)) + 1.0);
-        let vertices = match self.kind {
-            SolidKind::Plane => grid(2, 3),
-            SolidKind::Box => 2.0 * (grid(3, 4) + grid(3, 5) + grid(4, 5)),
-            SolidKind::Sphere => grid(1, 2),
-        };
-        if self.args.len() > self.parameters().len() || !self.args.iter().all(|arg| arg.is_finite()) {
-            let names = listed(self.parameters().iter().map(|(name, _)| name));
-            Err(Diagnostic::new(Code::Config, format!("`args` takes a number for each of {names}, at most")).into())
-        } else if vertices > limits::VERTICES as f64 {
-            let message = format!("this has more than the limit of {} vertices", limits::VERTICES);
-            Err(Diagnostic::new(Code::Limit, message).into())
-        } else {
-            Ok(())
+        if self.args.len() <= self.parameters().len() && self.args.iter().all(|arg| arg.is_finite()) {
+            return Ok(());
         }
+        let names = listed(self.parameters().iter().map(|(name, _)| name));
+        Err(Diagnostic::new(Code::Config, format!("`args` takes a number for each of {names}, at most")).into())
     }
 
     fn vertices(&self) -> Vertices {

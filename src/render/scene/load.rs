@@ -30,10 +30,16 @@ impl Scene {
         material: &dyn Fn(&str) -> Result<Arc<Material>>,
     ) -> Result<Scene> {
         let reader = Reader::new(source, files);
-        let mut meshes = Vec::new();
+        let (mut meshes, mut vertices) = (Vec::new(), 0.0);
         for mesh in &file.meshes {
             let material = material(&mesh.material).map_err(|error| error.at(&mesh.material.span(source)))?;
-            meshes.push(reader.mesh(mesh, &material)?);
+            let mesh = reader.mesh(mesh, &material)?;
+            vertices += mesh.geometry.vertex_count();
+            if vertices > limits::VERTICES as f64 {
+                let message = format!("this mesh takes the scene past the limit of {} vertices", limits::VERTICES);
+                return Err(Diagnostic::new(Code::Limit, message).at(mesh.span).into());
+            }
+            meshes.push(mesh);
         }
         uniforms::fill_gaps(&mut meshes);
         let environment = reader.optional("environment", &file.environment)?;
@@ -57,8 +63,8 @@ impl Reader<'_> {
     fn size(&self, size: &At<[u32; 2]>) -> Result<[u32; 2]> {
         if size.contains(&0) {
             return Err(self.fault(size, "a picture must be at least one pixel wide and high").into());
-        } else if size.iter().any(|side| *side > limits::IMAGE_SIDE) {
-            let message = format!("this is larger than the limit of {} pixels a side", limits::IMAGE_SIDE);
+        } else if size.iter().any(|side| *side > limits::PICTURE_SIDE) {
+            let message = format!("this is larger than the limit of {} pixels a side", limits::PICTURE_SIDE);
             return Err(Diagnostic::new(Code::Limit, message).at(size.span(self.source)).into());
         }
         Ok(size.value)

@@ -119,6 +119,13 @@ impl<'a> Reader<'a> {
             let decoded = read_image(&path, self.files).map_err(|error| error.at(&file.span(self.source)))?;
             let image = Image::new(images.len(), decoded);
             images.insert(path.clone(), image);
+            if images.values().map(|image| image.pixels.len()).sum::<usize>() > limits::TEXTURE_MEMORY {
+                let message = format!(
+                    "this image takes the scene past the limit of {} MiB of pixels",
+                    limits::TEXTURE_MEMORY >> 20
+                );
+                return Err(Diagnostic::new(Code::Limit, message).at(file.span(self.source)).into());
+            }
         }
         Ok(images[&path].clone())
     }

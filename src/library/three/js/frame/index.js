@@ -90,7 +90,14 @@ export function record(host, description, grafts) {
     if (target) scene.add(light.target.translateX(target[0]).translateY(target[1]).translateZ(target[2]));
     scene.add(setter.setAll(light, properties, ['lights', index]));
   });
-  description.meshes.forEach((mesh, index) => scene.add(createObject(setter, mesh, grafts[index], index)));
+  description.meshes.forEach((mesh, index) => {
+    const object = createObject(setter, mesh, grafts[index], index);
+    // A distance material measures from a light that only a shadow pass gives it. The camera stands in.
+    if (object.material.isMeshDistanceMaterial) {
+      renderer.properties.get(object.material).light = { matrixWorld: camera.matrixWorld, shadow: { camera } };
+    }
+    scene.add(object);
+  });
 
   renderer.render(scene, camera);
   return renderer.getContext().getContextAttributes();
