@@ -78,7 +78,7 @@ fn uniforms_of_every_shape_arrive_and_belong_to_their_mesh_alone() {
     let uniforms = r##"
         tint = "#808080"
         on = true
-        turn = [1, 2, 3, 4]
+        turn = [-inf, 2, 3, 4]
         counts = [5, 6, 7]
         layers = [{ gain = 0.5, map = "sky.jpg" }, { gain = 1, map = { file = "flag.png", flipY = false } }]
         cube = { file = ["flag.png", "flag.png", "flag.png", "flag.png", "flag.png", "flag.png"] }"##;
@@ -91,7 +91,7 @@ fn uniforms_of_every_shape_arrive_and_belong_to_their_mesh_alone() {
         vec4 show() {
             if (int(vUv.x * 2.) != half_) discard;
             vec4 maps = layers[0].gain * texture(layers[0].map, vUv) + texture(layers[1].map, vUv);
-            vec4 numbers = vec4(tint.r, vec3(on, turn[1][0], counts[2]) / 255.);
+            vec4 numbers = vec4(tint.r, vec3(on && turn[0][0] < -1e38, turn[1][0], counts[2]) / 255.);
             return int(vUv.x * 4.) % 2 == 0 ? numbers : vec4(maps.rgb, texture(cube, vec3(1, .5, 0)).r);
         }";
     for project in on_each_library(&project(&scene, declarations, "show()")) {
@@ -156,6 +156,7 @@ fn a_wrong_scene_is_explained_at_its_line() {
             "meshes = [{ material = \"own\", geometry = { type = \"box\", args = [1, 1, 1, 1e9] } }]".into(),
             "limit of 4194304 vertices",
         ),
+        (mesh("position = [1, 2, nan]"), "`position` takes finite numbers"),
         (mesh("position = [1, 2]"), "`position` must be a list of 3 numbers"),
         (mesh("attributes = { uv = [1, 2, 3] }"), "not one value for each of 4 vertices"),
         (mesh("instances = [{ postion = [1, 2, 3] }]"), "did you mean `position`?"),

@@ -71,7 +71,9 @@ impl Reader<'_> {
     }
 
     fn camera(&self, camera: &At<written::Camera>) -> Result<written::Camera> {
+        let numbers = [camera.position, camera.look_at, [camera.fov, camera.near, camera.far]];
         let rules = [
+            (numbers.as_flattened().iter().all(|number| number.is_finite()), "a camera takes finite numbers"),
             (camera.fov > 0.0 && camera.fov < 180.0, "`fov` must be between 0 and 180 degrees"),
             (camera.near > 0.0 && camera.near < camera.far, "`near` must be above zero and below `far`"),
             (camera.position != camera.look_at, "the camera cannot look at its own position"),
@@ -89,6 +91,9 @@ impl Reader<'_> {
     fn fog(&self, fog: &At<written::Fog>) -> Result<Fog> {
         let color = self.color("color", &fog.color, WHITE)?;
         match (fog.density, fog.near, fog.far) {
+            _ if [fog.density, fog.near, fog.far].iter().flatten().any(|number| !number.is_finite()) => {
+                Err(self.fault(fog, "fog takes finite numbers").into())
+            }
             (None, near, far) => Ok(Fog::Linear { color, near: near.unwrap_or(1.0), far: far.unwrap_or(1000.0) }),
             (Some(density), None, None) => Ok(Fog::Exponential { color, density }),
             _ => Err(self.fault(fog, "fog has `near` and `far`, or `density`, not both").into()),

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use glam::{DMat4, DQuat, DVec3, EulerRot};
 use indexmap::IndexMap;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 pub use geometry::{Column, Geometry, Listed, Vertices};
 pub use reader::read_image;
@@ -108,11 +108,17 @@ pub struct Mesh {
 #[serde(rename_all = "camelCase")]
 pub enum Uniform {
     /// Flat and column by column. A bool is 0 or 1.
+    #[serde(serialize_with = "as_javascript")]
     Numbers(Vec<f64>),
     /// A `vec3` or an array of them, converted as the library converts colours.
     Colors(Vec<Color>),
     Texture(Texture),
     NoTexture,
+}
+
+/// As strings for JavaScript's `Number`, because JSON has no infinity.
+fn as_javascript<S: Serializer>(numbers: &[f64], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(numbers.iter().map(|number| format!("{number:e}").replace("inf", "Infinity")))
 }
 
 #[derive(Clone, Debug, Serialize)]

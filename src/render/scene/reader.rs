@@ -69,8 +69,17 @@ impl<'a> Reader<'a> {
         Ok(Property { name: name.to_owned(), value, key: span.clone(), span })
     }
 
-    /// A number, or lists of them flattened. A bool is 0 or 1.
+    /// [`Reader::any_numbers`], if all are finite.
     pub fn numbers(&self, name: &str, written: &At<Written>) -> Result<Vec<f64>> {
+        let numbers = self.any_numbers(name, written)?;
+        if numbers.iter().all(|number| number.is_finite()) {
+            return Ok(numbers);
+        }
+        Err(self.fault(written, format!("`{name}` takes finite numbers; only a uniform can be `inf` or `nan`")).into())
+    }
+
+    /// A number, or lists of them flattened. A bool is 0 or 1.
+    pub fn any_numbers(&self, name: &str, written: &At<Written>) -> Result<Vec<f64>> {
         let (mut numbers, mut pending) = (Vec::new(), vec![written]);
         while let Some(next) = pending.pop() {
             match &next.value {

@@ -59,7 +59,7 @@ impl Leaves {
                 let fault = reader.fault(value, format!("`{text}` is neither a colour nor the path of an image"));
                 fault.help("a colour is written \"#rrggbb\", and an image's name ends in .png, .jpg or .jpeg")
             })?]),
-            (None, _) => Uniform::Numbers(reader.numbers(&name, value)?),
+            (None, _) => Uniform::Numbers(reader.any_numbers(&name, value)?),
         };
         self.places.insert(name.clone(), place);
         self.values.insert(name, uniform);

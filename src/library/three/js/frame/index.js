@@ -11,7 +11,7 @@ export { GL } from '../constants.js';
 /** @typedef {import('./properties.js').Texture} Texture */
 /** @typedef {{ values: number[], width: number }} Column */
 /** @typedef {{ position: number[], rotation: number[], scale: number[] }} Transform */
-/** @typedef {'noTexture' | { numbers?: number[], colors?: Color[], texture?: Texture }} Uniform */
+/** @typedef {'noTexture' | { numbers?: string[], colors?: Color[], texture?: Texture }} Uniform */
 
 /**
  * @typedef {object} MeshParts
@@ -170,7 +170,7 @@ function graft(material, { defines, markers }, uniforms) {
 function uniformValue(setter, uniform, path) {
   if (uniform === 'noTexture') return null;
   if (uniform.texture) return setter.createTexture(uniform.texture, path);
-  return uniform.numbers ?? uniform.colors?.flatMap((color) => createColor(color).toArray());
+  return uniform.numbers?.map(Number) ?? uniform.colors?.flatMap((color) => createColor(color).toArray());
 }
 
 /**
