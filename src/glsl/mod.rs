@@ -26,6 +26,7 @@ pub(crate) use self::link::{Program, link};
 pub(crate) use self::problem::{Detail, Place, Problem, Punctuation};
 pub(crate) use self::tree::*;
 pub(crate) use self::types::*;
+use crate::diagnostic::Code;
 use crate::stage::Stage;
 
 /// Compiles shaders, and does the work that they have in common once. Share one among all threads.
@@ -68,7 +69,12 @@ impl Compiler {
             }
         }
         problems.sort_by_key(|problem| problem.place.range.start);
-        problems.dedup();
+        // A slip in a macro shows at each use, with the same label.
+        let mut seen = rustc_hash::FxHashSet::default();
+        problems.retain(|problem| {
+            let cause = problem.labels.first().filter(|_| problem.code == Code::Syntax).map(|(place, _)| place);
+            seen.insert((problem.message.clone(), cause.unwrap_or(&problem.place).range.clone()))
+        });
         Compiled { shader, problems, live: source.live, fingerprint }
     }
 }

@@ -18,6 +18,7 @@ pub(super) const TEXEL_OFFSETS: std::ops::RangeInclusive<i32> = -8..=7;
 
 /// Levels of statements and expressions together, and calls within calls.
 pub(super) const DEPTH: u32 = 256;
+pub(super) const PARENTHESES: i32 = 9990;
 pub(super) const STRUCT_DEPTH: u32 = 4;
 pub(super) const PARAMETERS: usize = 255;
 /// Scalars in one variable that is neither a uniform, an input nor an output: just under 64 KiB.

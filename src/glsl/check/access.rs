@@ -159,7 +159,9 @@ impl Checker<'_> {
                 "the `const` parameter"
             }
             ExprKind::Local(local) if self.body.loop_indices.contains(local) => "the loop index",
-            ExprKind::Local(_) if root.ty.has_sampler() => "the sampler in",
+            ExprKind::Local(_) if root.ty.has_sampler() => {
+                return self.mismatch(span, "cannot assign to a sampler, or to any part of what holds one").stop();
+            }
             ExprKind::Local(_) => return Ok(()),
             ExprKind::Global(global) => match (global.storage, self.dialect.stage) {
                 (Storage::Uniform | Storage::Block { .. }, _) => "the uniform",

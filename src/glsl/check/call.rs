@@ -173,7 +173,8 @@ impl Checker<'_> {
             let count =
                 |counts: &dyn Fn(ExprId, &Type) -> bool| changes.iter().filter(|(id, to)| counts(*id, to)).count();
             let resized = count(&|id, to| ty(id).components() != to.components() || to.scalar().is_none());
-            (resized, count(&|id, _| self.body.expressions[id].constant.is_none()), changes.len())
+            let narrowed = count(&|id, to| ty(id).components() > to.components());
+            (resized, narrowed, count(&|id, _| self.body.expressions[id].constant.is_none()), changes.len())
         };
         let nearest = candidates.filter(|parameters| parameters.len() == arguments.len()).map(changes).min_by_key(cost);
         let fix =

@@ -121,8 +121,11 @@ impl Checker<'_> {
         if let (Less | LessEqual | Greater | GreaterEqual, Type::Vector(..)) = (op, ty(left)) {
             return Some("compare vectors with `lessThan` or `greaterThan`, inside `all` or `any`".into());
         }
-        // Of two operands that differ, a constant or an integer is the likelier slip, and else the longer vector.
-        let doubt = |id| (self.body.expressions[id].constant.is_some(), is_integer(ty(id)), ty(id).components());
+        // Of two operands that differ, the likelier slip is not a matrix, is a constant or an integer, or is longer.
+        let doubt = |id| {
+            let (is_matrix, is_constant) = (matches!(ty(id), Type::Matrix { .. }), self.operand(id).is_some());
+            (!is_matrix, is_constant, is_integer(ty(id)), ty(id).components())
+        };
         let (changed, kept) = if doubt(left) > doubt(right) { (left, right) } else { (right, left) };
         let same_shape = Type::vector(ty(kept).scalar()?, ty(changed).components() as u8);
         let fitting = match *ty(kept) {

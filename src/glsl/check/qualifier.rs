@@ -10,9 +10,9 @@ use crate::suggest;
 /// The kinds of qualifier, in the order in which they must be written.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Kind {
+    Layout,
     Invariant,
     Interpolation,
-    Layout,
     Centroid,
     Const,
     Storage,
@@ -64,7 +64,8 @@ impl Checker<'_> {
         let mut all = Qualifiers::default();
         for qualifier in list.iter().flat_map(|list| &list.qualifiers) {
             let kind = match &qualifier.content {
-                Spec::Invariant | Spec::Precise => Kind::Invariant,
+                // The parser is given `precise` for an `invariant` that is not a statement of its own.
+ Spec::Invariant | Spec::Precise => Kind::Invariant,
                 Spec::Interpolation(interpolation) => {
                     all.flat = interpolation.content == ast::InterpolationQualifierData::Flat;
                     Kind::Interpolation
@@ -85,13 +86,13 @@ impl Checker<'_> {
                 }
             };
             let span = self.span(qualifier);
-            let clashes = |earlier: Kind| earlier >= kind || (earlier, kind) == (Kind::Invariant, Kind::Layout);
-            if let Some(&(earlier, before)) = all.written.iter().find(|(earlier, _)| clashes(*earlier)) {
+            if let Some(&(earlier, before)) = all.written.iter().find(|(earlier, _)| *earlier >= kind) {
                 let relation = if earlier > kind { "must come before" } else { "cannot be combined with" };
                 self.misplaced(span, format!("`{}` {relation} `{}`", self.keyword(span), self.keyword(before)));
-                break;
+                }
+            if !all.has(kind) {
+                all.written.push((kind, span));
             }
-            all.written.push((kind, span));
         }
         all
     }

@@ -148,7 +148,11 @@ impl Checker<'_> {
         let declares = |pair: &[Token]| pair[1].id == named.id && is_type(&pair[0]);
         let (before, after) = self.tokens.split_at((self.item.first_token + named.span.start) as usize);
         let name = named.name;
-        if before[self.item.first_token as usize..].windows(2).any(declares) {
+        let in_function = &before[self.item.first_token as usize..];
+        if let Some(at) = in_function.windows(2).rposition(declares) {
+            if !in_function[at..].iter().any(|token| token.is(";")) {
+                return Some(format!("`{name}` cannot be used in its own declaration"));
+            }
             return Some(format!("`{name}` is declared earlier, but in a block that has ended"));
         }
         // Of what follows, only this function and the top level count.

@@ -17,7 +17,7 @@ pub(super) fn terminals(
     level: Level,
     tokens: &[Token],
 ) -> Result<Vec<Grammar>, Box<Problem>> {
-    let piece = Terminals { text, version, tokens };
+    let piece = Terminals { text, version, level, tokens };
     let mut terminals = Vec::with_capacity(tokens.len());
     // A parameter needs no name, so there a type is known only by where it stands.
     let (mut depth, mut in_parameters, mut may_be_function) = (0, false, level == Level::Global);
@@ -26,6 +26,10 @@ pub(super) fn terminals(
             let after_name = index > 0 && piece.is_name(index - 1);
             in_parameters |= may_be_function && depth == 0 && after_name && token.is("(");
             depth += 1;
+            if depth > webgl::PARENTHESES {
+                let message = format!("parentheses are nested more than the {} deep that WebGL allows", webgl::PARENTHESES);
+                return Err(Box::new(text.problem(Code::Limit, &[*token], message)));
+            }
         } else if token.is(")") || token.is("]") {
             depth -= 1;
             in_parameters &= depth > 0;
@@ -38,6 +42,8 @@ pub(super) fn terminals(
             _ if token.is(",") && index > 0 && tokens[index - 1].is("(") => {
                 return Err(piece.refuse(token, "unexpected `,` straight after `(`", None));
             }
+            // The grammar takes `invariant` only as the first qualifier, and takes this one anywhere.
+            _ if token.is("invariant") && !(index == 0 && piece.is_name(1)) => Grammar::Precise,
             (_, Some(Word::Keyword(terminal) | Word::Qualifier(terminal))) => terminal.clone(),
             (_, Some(Word::Type(_))) => Grammar::TypeName(text.slice(token.spelled).into()),
             (_, Some(Word::Reserved)) => return Err(piece.reserved(token)),
@@ -58,7 +64,8 @@ pub(super) fn terminals(
 struct Terminals<'a> {
     text: &'a Text<'a>,
     version: Version,
-    tokens: &'a [Token],
+ level: Level,
+ tokens: &'a [Token],
 }
 
 impl Terminals<'_> {
@@ -82,7 +89,8 @@ impl Terminals<'_> {
             return !after(&["."]);
         }
         let starts = previous.is_none() || qualified || after(&[";", "{", "}", "(", ")", ":", "else", "do"]);
-        starts && self.is_name(next) || qualified && before(";")
+        let declares_nothing = (qualified || index == 0 && self.level == Level::Global) && before(";");
+        starts && self.is_name(next) || declares_nothing
     }
 
     /// The index after the `[...]` at `index`, or `index` where there is none.
