@@ -11,6 +11,8 @@ mod link;
 mod parse;
 mod preprocess;
 mod problem;
+#[cfg(test)]
+mod tests;
 mod token;
 mod tree;
 mod types;

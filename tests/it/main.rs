@@ -10,3 +10,4 @@ mod commands;
 mod diagnostics;
 mod docs;
 mod sweep;
+mod verdicts;

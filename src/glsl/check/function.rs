@@ -43,7 +43,7 @@ impl Checker<'_> {
         });
 
         let mut finished = std::mem::take(&mut self.body);
-        if signature.result != Type::Void && !finished.returns && !finished.skipped {
+        if signature.result != Type::Void && named.name != "main" && !finished.returns && !finished.skipped {
             let message = format!("`{}` must return `{}`, but has no `return`", named.name, signature.result);
             self.mismatch(named.span, message);
         }

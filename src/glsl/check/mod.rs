@@ -94,6 +94,8 @@ pub(super) fn check(parser: &Parser, cache: &Cache<Checked>, settings: &Settings
         folded: 0,
         problems: Vec::new(),
         excused: FxHashSet::default(),
+        last_unparsed: None,
+        hidden: 0,
     };
     let mut next = 0;
     while (next as usize) < checker.tokens.len() && !checker.has_given_up() {
@@ -121,6 +123,10 @@ struct Checker<'a> {
     problems: Vec<Problem>,
     /// Names that broken code may have declared, and those already reported as undeclared.
     excused: FxHashSet<Id>,
+    /// The offset in the text at which parsing last failed.
+    last_unparsed: Option<usize>,
+    /// How many problems were taken for echoes of others.
+    hidden: usize,
 }
 
 /// The top-level declaration that is being checked.
@@ -195,11 +201,12 @@ impl Checker<'_> {
         let (piece, parsed) = match self.parser.parse(&piece, level, &mut self.key) {
             Ok(parsed) => (piece, parsed),
             Err(failure) => {
-                self.push_problem(failure.problem);
                 let Some(salvaged) = failure.salvaged else {
+                    self.report_unparsed(failure.problem);
                     self.excuse(piece.start..piece.end);
                     return piece.end;
                 };
+                self.push_problem(failure.problem);
                 salvaged
             }
         };

@@ -65,7 +65,7 @@ impl Checker<'_> {
         for qualifier in list.iter().flat_map(|list| &list.qualifiers) {
             let kind = match &qualifier.content {
                 // The parser is given `precise` for an `invariant` that is not a statement of its own.
- Spec::Invariant | Spec::Precise => Kind::Invariant,
+                Spec::Invariant | Spec::Precise => Kind::Invariant,
                 Spec::Interpolation(interpolation) => {
                     all.flat = interpolation.content == ast::InterpolationQualifierData::Flat;
                     Kind::Interpolation
@@ -89,7 +89,7 @@ impl Checker<'_> {
             if let Some(&(earlier, before)) = all.written.iter().find(|(earlier, _)| *earlier >= kind) {
                 let relation = if earlier > kind { "must come before" } else { "cannot be combined with" };
                 self.misplaced(span, format!("`{}` {relation} `{}`", self.keyword(span), self.keyword(before)));
-                }
+            }
             if !all.has(kind) {
                 all.written.push((kind, span));
             }

@@ -48,8 +48,21 @@ impl Checker<'_> {
         self.problems.last_mut().expect("one was just pushed")
     }
 
+    /// A second piece that fails on one line is most likely the rest of the first.
+    pub(super) fn report_unparsed(&mut self, problem: Problem) {
+        let between =
+            self.last_unparsed.and_then(|last| self.parser.text.original.get(last..problem.place.range.start));
+        self.last_unparsed = Some(problem.place.range.start);
+        self.item.spoiled = true;
+        if between.is_none_or(|between| between.contains(['\n', '\r'])) {
+            self.push_problem(problem);
+        } else {
+            self.hidden += 1;
+        }
+    }
+
     pub(super) fn has_given_up(&self) -> bool {
-        self.problems.len() >= limits::SHADER_PROBLEMS
+        self.problems.len() + self.hidden >= limits::SHADER_PROBLEMS
             || self.problems.last().is_some_and(|last| last.code == Code::Limit)
     }
 
@@ -275,6 +288,7 @@ impl Checker<'_> {
         self.problems[problems_before].detail =
             Detail::Syntax { previous: previous(self, tokens.start), fault: Some(Punctuation::ExtraBrace) };
         self.excuse(tokens.start..spill.end);
+        self.last_unparsed = Some(self.place_of_token(spill.end - 1).range.start);
         tokens.end.max(spill.end)
     }
 }

@@ -143,7 +143,9 @@ impl Parser<'_> {
         };
         let at = found.copied().unwrap_or(previous);
         let mut problem = self.text.problem(Code::Syntax, &[at], format!("expected {expected}, found {described}"));
-        if after_head && level == Level::Local && at.is("{") {
+        if at.spelled != at.used && matches!(expected, "a name" | "a type") {
+            problem.help("a macro's name cannot be declared as anything else: choose another");
+        } else if after_head && level == Level::Local && at.is("{") {
             let head = &all[piece.start as usize..index];
             problem = self.text.problem(Code::Syntax, head, "a function cannot be defined inside another function");
             problem.help("move it to a place outside `main`");

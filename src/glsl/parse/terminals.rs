@@ -27,7 +27,8 @@ pub(super) fn terminals(
             in_parameters |= may_be_function && depth == 0 && after_name && token.is("(");
             depth += 1;
             if depth > webgl::PARENTHESES {
-                let message = format!("parentheses are nested more than the {} deep that WebGL allows", webgl::PARENTHESES);
+                let message =
+                    format!("parentheses are nested more than the {} deep that WebGL allows", webgl::PARENTHESES);
                 return Err(Box::new(text.problem(Code::Limit, &[*token], message)));
             }
         } else if token.is(")") || token.is("]") {
@@ -64,8 +65,8 @@ pub(super) fn terminals(
 struct Terminals<'a> {
     text: &'a Text<'a>,
     version: Version,
- level: Level,
- tokens: &'a [Token],
+    level: Level,
+    tokens: &'a [Token],
 }
 
 impl Terminals<'_> {
@@ -99,7 +100,7 @@ impl Terminals<'_> {
         for (end, token) in self.tokens.iter().enumerate().skip(index) {
             depth += i64::from(token.is("[")) - i64::from(token.is("]"));
             if depth <= 0 || depth > i64::from(webgl::DEPTH) {
-                return if end == index { index } else { end + 1 };
+                return if depth == 0 && end > index { end + 1 } else { index };
             }
         }
         index
