@@ -32,6 +32,8 @@ pub const MACRO_DEPTH: usize = 1000;
 pub const MACRO_PARAMETERS: usize = 256;
 /// Scalars in the values of all the constant expressions of one shader.
 pub const CONSTANT_COMPONENTS: usize = 16 << 20;
+/// Fields of one struct or uniform block.
+pub const STRUCT_FIELDS: usize = 1024;
 /// Functions of one name.
 pub const OVERLOADS: usize = 1024;
 /// Errors reported for one shader. Checking stops there.

@@ -36,7 +36,7 @@ pub(super) struct Lexer<'a> {
 impl Iterator for Lexer<'_> {
     type Item = Lexeme;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Lexeme> {
         let bytes = self.text.as_bytes();
         loop {

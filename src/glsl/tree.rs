@@ -22,9 +22,12 @@
 use std::ops::{Deref, Index, Range};
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::builtin::{Builtin, BuiltinVariable};
 use super::problem::Place;
 use super::types::{Constant, Literal, Precision, Type};
+use super::webgl::Extensions;
 use crate::stage::Stage;
 
 pub(crate) type Name = glsl_lang::ast::SmolStr;
@@ -43,7 +46,9 @@ pub(crate) struct Shader {
     pub invariant: Vec<Name>,
     /// `layout(num_views = N) in;` of `GL_OVR_multiview2`.
     pub views: Option<u32>,
-    pub(super) extensions: super::webgl::Extensions,
+    /// The index in `functions` of each signature.
+    pub(super) definitions: FxHashMap<u64, usize>,
+    pub(super) extensions: Extensions,
     /// The bytes of each live token. One from the body of a macro has those of the macro's use.
     pub(super) positions: Vec<Range<u32>>,
 }
@@ -75,8 +80,7 @@ impl Shader {
 
     /// The function that a call runs.
     pub fn definition(&self, signature: &Signature) -> &Declared<Function> {
-        let defines = |function: &&Declared<Function>| function.signature.id == signature.id;
-        self.functions.iter().find(defines).expect("a valid shader defines what it calls")
+        &self.functions[self.definitions[&signature.id]]
     }
 
     pub fn global(&self, name: &str) -> Option<&Declared<Global>> {

@@ -28,7 +28,7 @@ pub(super) const TOTAL_PRIVATE_COMPONENTS: u64 = 1 << 22;
 /// Scalars in any other variable: under 2 GiB at 16 bytes each.
 pub(super) const COMPONENTS: u64 = (1 << 27) - 1;
 
-pub(super) fn token_length(version: Version) -> u32 {
+pub(super) fn token_length(version: Version) -> usize {
     match version {
         Version::Es100 => 256,
         Version::Es300 => 1024,

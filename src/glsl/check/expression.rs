@@ -146,12 +146,16 @@ impl Checker<'_> {
     pub(super) fn push(&mut self, kind: ExprKind, ty: Type, constant: Option<Constant>, span: Span) -> Outcome<ExprId> {
         let mut facts = Facts { height: 1, has_effects: false, is_steady: true };
         if let Some(constant) = &constant {
-            if !matches!(kind, ExprKind::Local(_) | ExprKind::Global(_)) {
-                self.item.checked.folded += constant.len();
-            }
+            self.item.checked.folded += match kind {
+                ExprKind::Local(_) | ExprKind::Global(_) => 0,
+                ExprKind::Binary(_, left, _) => self.body.expressions[left].ty.components() as usize,
+                _ => constant.len(),
+            };
             if self.folded + self.item.checked.folded > limits::CONSTANT_COMPONENTS && !self.has_given_up() {
-                let message =
-                    format!("the constants of this shader hold more than {} numbers", limits::CONSTANT_COMPONENTS);
+                let message = format!(
+                    "the constant expressions of this shader come to more than {} numbers",
+                    limits::CONSTANT_COMPONENTS
+                );
                 self.error(Code::Limit, span, message);
             }
             if self.item.spoiled && self.has_given_up() {

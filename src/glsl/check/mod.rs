@@ -24,7 +24,7 @@ mod whole;
 use std::sync::Arc;
 
 use glsl_lang::ast;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::expression::Body;
 use self::scope::{Named, Overload, Precisions, Scopes, Symbol};
@@ -84,6 +84,7 @@ pub(super) fn check(parser: &Parser, cache: &Cache<Checked>, settings: &Settings
             functions: Vec::with_capacity(64),
             invariant: Vec::new(),
             views: None,
+            definitions: FxHashMap::with_capacity_and_hasher(64, Default::default()),
             extensions: settings.extensions.last().map(|&(_, state)| state).unwrap_or_default(),
             positions: Vec::new(),
         },
@@ -241,6 +242,7 @@ impl Checker<'_> {
             Effect::Global(global) => self.shader.globals.push(Declared { item: Arc::clone(global), first_token }),
             Effect::Head { signature, token, defines } => self.add_overload(signature, first_token + token, *defines),
             Effect::Function(function) => {
+                self.shader.definitions.insert(function.signature.id, self.shader.functions.len());
                 self.shader.functions.push(Declared { item: Arc::clone(function), first_token });
             }
             Effect::Precisions(precisions) => self.scopes.precisions = *precisions,

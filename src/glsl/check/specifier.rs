@@ -13,6 +13,7 @@ use crate::glsl::parse::{Word, word};
 use crate::glsl::tree::{Name, Span};
 use crate::glsl::types::{Field, Literal, Precision, Struct, Type};
 use crate::glsl::webgl;
+use crate::limits;
 
 /// A type whose array size may be left to an initialiser or to the arguments of a constructor.
 #[derive(Clone)]
@@ -178,6 +179,11 @@ impl Checker<'_> {
             outcome = self.fields(line, owner, &mut fields).and(outcome);
         }
         outcome?;
+        if fields.len() > limits::STRUCT_FIELDS {
+            return self
+                .error(Code::Limit, span, format!("there are more than {} fields", limits::STRUCT_FIELDS))
+                .stop();
+        }
         for field in &fields {
             let named = self.named_at(&field.name, field.span);
             if let Some(earlier) = seen.insert(named.id, self.item.first_token + field.span.start) {

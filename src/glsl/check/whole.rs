@@ -1,7 +1,5 @@
 //! The rules that concern a shader as a whole.
 
-use rustc_hash::FxHashMap;
-
 use crate::diagnostic::Code;
 use crate::glsl::builtin::BuiltinVariable;
 use crate::glsl::problem::{Detail, Place, Problem};
@@ -31,7 +29,6 @@ pub(super) fn check(shader: &Shader) -> Vec<Problem> {
 
 /// Every function that is called must be defined, and calls must come to an end soon enough.
 fn calls(shader: &Shader) -> Vec<Problem> {
-    let index: FxHashMap<u64, usize> = shader.functions.iter().map(|function| function.signature.id).zip(0..).collect();
     let mut problems = Vec::new();
     // The length of the longest chain of calls from each function: 0 before it is visited, and `OPEN` during that.
     const OPEN: u32 = u32::MAX;
@@ -49,7 +46,7 @@ fn calls(shader: &Shader) -> Vec<Problem> {
                 continue;
             };
             let problem = |code, message: String| Problem::new(code, shader.place(function, *span), message);
-            match index.get(&signature.id).map(|&callee| (callee, depths[callee])) {
+            match shader.definitions.get(&signature.id).map(|&callee| (callee, depths[callee])) {
                 Some((callee, 0)) => path.extend([(caller, next, depth), (callee, 0, 1)]),
                 Some((_, OPEN)) => {
                     let message =

@@ -60,11 +60,13 @@ struct Side<'a> {
     used: FxHashSet<&'a str>,
     /// The built-in variables that any function mentions.
     builtins: Vec<&'a Global>,
+    invariant: FxHashSet<&'a str>,
 }
 
 impl<'a> Side<'a> {
     fn new(shader: &'a Shader) -> Self {
-        let mut side = Self { shader, used: FxHashSet::default(), builtins: Vec::new() };
+        let invariant = shader.invariant.iter().map(Name::as_str).collect();
+        let mut side = Self { shader, used: FxHashSet::default(), builtins: Vec::new(), invariant };
         for global in shader.mentions() {
             if side.used.insert(&global.name) && matches!(global.storage, Storage::Builtin(_)) {
                 side.builtins.push(global);
@@ -82,7 +84,7 @@ impl<'a> Side<'a> {
     }
 
     fn is_invariant(&self, name: &str) -> bool {
-        self.shader.invariant.iter().any(|invariant| invariant == name)
+        self.invariant.contains(name)
     }
 
     fn declaration(&self, global: &Declared<Global>) -> Place {
@@ -138,13 +140,14 @@ impl Linker<'_> {
                     }
                     continue;
                 };
-                let (subject, difference) = match slot {
-                    Slot::Varying(name) => (format!("the varying `{name}`"), self.varyings(other, global)),
-                    Slot::Uniform(name) => (format!("the uniform `{name}`"), self.uniforms(other, global)),
-                    Slot::Block(name) => (format!("the uniform block `{name}`"), blocks(other, global)),
+                let (kind, name, difference) = match slot {
+                    Slot::Varying(name) => ("varying", name, self.varyings(other, global)),
+                    Slot::Uniform(name) => ("uniform", name, self.uniforms(other, global)),
+                    Slot::Block(name) => ("uniform block", name, blocks(other, global)),
                 };
                 if let Some(Difference { path, sides: [in_vertex, in_fragment] }) = difference {
-                    let subject = if path.is_empty() { subject } else { format!("`{}` of {subject}", &path[1..]) };
+                    let subject =
+                        if path.is_empty() { format!("the {kind} `{name}`") } else { format!("`{name}{path}`") };
                     let message = format!(
                         "{subject} is {in_vertex} in the vertex shader, but {in_fragment} in the fragment shader"
                     );

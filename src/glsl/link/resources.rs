@@ -1,6 +1,6 @@
 //! Whether a program's attributes, varyings, uniforms and samplers fit the GPU.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::Side;
 use crate::diagnostic::Code;
@@ -46,14 +46,14 @@ fn exceeds<'a>(
 
 /// The globals that `main` uses, itself or through its calls.
 fn reached(shader: &Shader) -> FxHashSet<&str> {
-    let mut unvisited: FxHashMap<_, _> =
-        shader.functions.iter().map(|function| (function.signature.id, function)).collect();
+    let mut visited = FxHashSet::default();
     let initializers = shader.globals.iter().flat_map(|global| &global.initializer);
     let mut accesses: Vec<_> = initializers.flat_map(|initializer| &initializer.accesses).collect();
     let mut pending = vec![shader.main()];
     while let Some(function) = pending.pop() {
         accesses.extend(&function.accesses);
-        pending.extend(function.calls.iter().filter_map(|(signature, _)| unvisited.remove(&signature.id)));
+        let new = function.calls.iter().filter(|(signature, _)| visited.insert(signature.id));
+        pending.extend(new.map(|(signature, _)| shader.definition(signature)));
     }
     accesses.into_iter().map(|access| access.global.name.as_str()).collect()
 }

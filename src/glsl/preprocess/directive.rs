@@ -78,7 +78,7 @@ impl Preprocessor<'_> {
                 return self.halt(Code::Syntax, at, "WebGL has only `#version 100` and `#version 300 es`");
             }
         };
-        if self.out.version == Version::Es300 && self.line_number(name.spelled) > 1 {
+        if self.out.version == Version::Es300 && self.line_number(name.spelled.start) > 1 {
             self.report(Code::Syntax, name, "`#version 300 es` must be on the very first line");
         }
         self.predefine();
@@ -136,17 +136,18 @@ impl Preprocessor<'_> {
 
     fn set_line(&mut self, name: Token, line: &[Token]) -> Result<(), Halt> {
         let (number, file) = self.line_operands(name, line)?;
-        let next = self.lexer.at as u32;
+
         self.numbering.shift = 0;
-        self.numbering.shift = number.wrapping_sub(self.line_number(Bytes { start: next, end: next }));
+        self.numbering.shift = number.wrapping_sub(self.line_number(self.lexer.at as u32));
         self.numbering.file = file.unwrap_or(self.numbering.file);
         Ok(())
     }
 
-    pub(super) fn line_number(&mut self, bytes: Bytes) -> u32 {
+    pub(super) fn line_number(&mut self, at: u32) -> u32 {
         let text = self.text.original.as_bytes();
         let ends_line = |&at: &usize| text[at] == b'\n' || text[at] == b'\r' && text.get(at + 1) != Some(&b'\n');
-        let (offset, (from, before)) = (self.text.range(bytes).start as usize, self.numbering.counted);
+        let (offset, (from, before)) =
+            (self.text.range(Bytes { start: at, end: at }).start as usize, self.numbering.counted);
         let lines = before + (from..offset).filter(ends_line).count() as u32;
         let lines = lines - (offset..from).filter(ends_line).count() as u32;
         self.numbering.counted = (offset, lines);

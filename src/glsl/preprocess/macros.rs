@@ -81,12 +81,13 @@ impl Macros {
 
     /// Whether two definitions have the same tokens, with white space between the same ones.
     fn same(&self, first: &Definition, second: &Definition) -> bool {
-        let ids = |range: Range<usize>| self.pool[range].iter().map(|token| token.id).collect::<Vec<_>>();
+        let ids = |range: &Range<usize>| self.pool[range.clone()].iter().map(|token| token.id);
         let gaps = |definition: &Definition| {
             self.pool[definition.body.clone()].windows(2).map(|pair| pair[0].spelled.end == pair[1].spelled.start)
         };
-        first.parameters.clone().map(ids) == second.parameters.clone().map(ids)
-            && ids(first.body.clone()) == ids(second.body.clone())
+        first.parameters.is_some() == second.parameters.is_some()
+            && first.parameters.iter().flat_map(ids).eq(second.parameters.iter().flat_map(ids))
+            && ids(&first.body).eq(ids(&second.body))
             && gaps(first).eq(gaps(second))
     }
 }
@@ -209,7 +210,8 @@ impl Preprocessor<'_> {
                 match self.macros.by_name.get(&token.id).cloned() {
                     None => out.push(token),
                     Some(Macro::Number(value)) => out.push(token.computed(value)),
-                    Some(Macro::Line) => out.push(token.computed(self.line_number(token.used))),
+                    // In the body of a macro, it is the line on which the use of the macro ends.
+                    Some(Macro::Line) => out.push(token.computed(self.line_number(token.used.end - 1))),
                     Some(Macro::File) => out.push(token.computed(self.numbering.file)),
                     Some(Macro::Defined(Definition { expanding: true, .. })) => {
                         out.push(Token { inert: true, ..token })

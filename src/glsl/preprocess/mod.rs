@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use self::conditional::Conditional;
 use self::macros::Macros;
-use super::lexer::{LexemeKind, Lexer};
+use super::lexer::{Lexeme, LexemeKind, Lexer};
 use super::problem::Problem;
 use super::token::{Bytes, Text, Token};
 use super::tree::Version;
@@ -106,7 +106,8 @@ impl Preprocessor<'_> {
                 self.line_start = true;
                 continue;
             }
-            let token = self.vetted(Token::new(self.lexer.text, lexeme))?;
+            self.vet(lexeme.clone())?;
+            let token = Token::new(self.lexer.text, lexeme);
             if self.line_start && token.is("#") {
                 self.directive(token)?;
                 self.seen_anything = true;
@@ -123,32 +124,33 @@ impl Preprocessor<'_> {
     fn line(&mut self) -> Result<Vec<Token>, Halt> {
         let mut line = self.buffer();
         while let Some(lexeme) = self.lexer.next().filter(|lexeme| lexeme.kind != LexemeKind::Newline) {
-            line.push(self.vetted(Token::new(self.lexer.text, lexeme))?);
+            self.vet(lexeme.clone())?;
+            line.push(Token::new(self.lexer.text, lexeme));
         }
         Ok(line)
     }
 
     #[inline(always)]
-    fn vetted(&mut self, token: Token) -> Result<Token, Halt> {
-        let length = token.spelled.end - token.spelled.start;
-        if token.kind == LexemeKind::OpenComment {
-            self.open_comment(token.spelled.start as usize)
-        } else if length > webgl::token_length(self.out.version) {
-            self.too_long(token)
+    fn vet(&mut self, lexeme: Lexeme) -> Result<(), Halt> {
+        if lexeme.kind == LexemeKind::OpenComment {
+            self.open_comment(lexeme.range.start)
+        } else if lexeme.range.len() > webgl::token_length(self.out.version) {
+            self.too_long(lexeme.range)
         } else {
-            Ok(token)
+            Ok(())
         }
     }
 
     #[cold]
-    fn too_long<T>(&mut self, token: Token) -> Result<T, Halt> {
+    fn too_long(&mut self, range: Range<usize>) -> Result<(), Halt> {
+        let token = Token::new(self.lexer.text, Lexeme { kind: LexemeKind::Word, range });
         let most = webgl::token_length(self.out.version);
         self.halt(Code::Limit, token, format!("this token is longer than the {most} characters that WebGL allows"))
     }
 
     #[cold]
     fn open_comment<T>(&mut self, start: usize) -> Result<T, Halt> {
-        let opener = super::lexer::Lexeme { kind: LexemeKind::Symbol, range: start..start + 2 };
+        let opener = Lexeme { kind: LexemeKind::Symbol, range: start..start + 2 };
         self.halt(Code::Syntax, Token::new(self.lexer.text, opener), "this comment is never closed with `*/`")
     }
 
