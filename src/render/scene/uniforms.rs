@@ -94,6 +94,8 @@ pub(super) fn fill_gaps(meshes: &mut [Mesh]) {
                 _ => {}
             }
         }
+        // A library may refer to them by position.
+        mesh.uniforms.sort_keys();
     }
 }
 
