@@ -6,6 +6,8 @@ mod docs;
 mod init;
 mod render;
 mod scenes;
+mod builtin;
+mod fixtures;
 mod support;
 mod sweep;
 mod targets;

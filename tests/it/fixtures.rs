@@ -1,0 +1,52 @@
+//! The projects in `fixtures/` build, sweep clean, and draw the colours that their formulas give.
+
+use shadergraft::{Project, Target};
+
+use crate::support::{Folder, repository, three};
+
+/// A fixture on the built-in library, and on each of these three.js releases.
+fn on_libraries(fixture: &str, revisions: &[u32]) -> impl Iterator<Item = Project> {
+    let project = Project::open(repository(&format!("fixtures/{fixture}"))).unwrap().deny_warnings();
+    let libraries = std::iter::once("builtin".into()).chain(revisions.iter().copied().map(three));
+    libraries.map(move |library| project.clone().library(library))
+}
+
+macro_rules! fixture {
+    ($module:ident, $name:literal, builds on $revisions:expr, needs its patch in $scenes:expr) => {
+        mod $module {
+            use super::*;
+
+            #[test]
+            fn builds() {
+                for project in on_libraries($name, &$revisions) {
+                    let out = Folder::with(&[]);
+                    assert!(project.build(out.path()).unwrap().programs() > 0);
+                    assert!(out.read("manifest.json").contains(".frag.wgsl"));
+                }
+            }
+
+            #[test]
+            fn sweeps_clean() {
+                for project in on_libraries($name, &[126, 188]) {
+                    project.targets([Target::Glsl]).sweep().unwrap();
+                }
+            }
+
+            #[test]
+            fn draws_the_expected_colours_with_its_patch_alone() {
+                for project in on_libraries($name, &[188]) {
+                    project.render_all(Folder::with(&[]).path()).unwrap();
+                    for scene in $scenes {
+                        let error = project.render_stock(scene).unwrap().check().unwrap_err();
+                        assert!(error.codes().all(|code| code == "pixel-mismatch"), "{error}");
+                    }
+                }
+            }
+        }
+    };
+}
+
+fixture!(instance_color, "instance-color", builds on [126, 188], needs its patch in ["branches"]);
+fixture!(spot_reveal, "spot-reveal", builds on [107, 126, 188], needs its patch in ["spots", "shader"]);
+fixture!(day_night, "day-night", builds on [126, 188], needs its patch in ["hours"]);
+fixture!(terrain, "terrain", builds on [126, 188], needs its patch in ["steps"]);
