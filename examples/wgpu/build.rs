@@ -1,0 +1,3 @@
+fn main() -> Result<(), shadergraft::Error> {
+    shadergraft::build_script("shaders")
+}
