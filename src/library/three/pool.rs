@@ -44,17 +44,27 @@ impl Pool {
         &self,
         job: impl for<'js> FnOnce(&Ctx<'js>, Object<'js>) -> rquickjs::Result<T>,
     ) -> Result<T, Failure> {
-        self.with(|engine| engine.run(|ctx| job(ctx, ctx.globals().get(EXPORTS)?)))
+        self.lend(|engine| engine.run(|ctx| job(ctx, ctx.globals().get(EXPORTS)?)), |_| true)
     }
 
-    /// Lends an engine.
-    pub fn with<T>(&self, job: impl FnOnce(&Sandbox) -> Result<T, Failure>) -> Result<T, Failure> {
+    /// Lends an engine for a scene. three.js's shared textures keep hold of every renderer that has used them,
+    /// so an engine that has grown large is not used again.
+    #[cfg(feature = "render")]
+    pub fn for_scene<T>(&self, job: impl FnOnce(&Sandbox) -> Result<T, Failure>) -> Result<T, Failure> {
+        self.lend(job, |engine| engine.memory_used() < crate::limits::SCRIPT_MEMORY / 8)
+    }
+
+    fn lend<T>(
+        &self,
+        job: impl FnOnce(&Sandbox) -> Result<T, Failure>,
+        is_reusable: impl FnOnce(&Sandbox) -> bool,
+    ) -> Result<T, Failure> {
         let mut loan = self.borrow();
         let engine = loan.engine.take().map_or_else(|| load(&self.package), Ok).map_err(Failure::Refused)?;
         let result = job(&engine);
         // A script that a limit stopped has left its work half done.
         let is_spoilt = matches!(&result, Err(Failure::Refused(error)) if error.codes().eq([Code::Limit.name()]));
-        loan.engine = (!is_spoilt).then_some(engine);
+        loan.engine = (!is_spoilt && is_reusable(&engine)).then_some(engine);
         result
     }
 

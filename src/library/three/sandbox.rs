@@ -96,6 +96,11 @@ impl Sandbox {
         Host(self.watch.clone())
     }
 
+    /// The bytes that the engine holds. Counting them takes a walk over its objects.
+    pub fn memory_used(&self) -> usize {
+        self.context.runtime().memory_usage().malloc_size as usize
+    }
+
     fn explain(&self, ctx: &Ctx, error: &rquickjs::Error) -> Failure {
         let thrown = error.is_exception().then(|| ctx.catch());
         let text = |value: Value| value.get::<Coerced<String>>().ok().map(|text| text.0);
@@ -114,7 +119,7 @@ impl Sandbox {
     fn passed_limit(&self, message: &str) -> Option<Failure> {
         let Watch { memory, time, .. } = *self.watch;
         // With no memory left for an error, the engine throws null or leaves a promise pending.
-        let is_full = || self.context.runtime().memory_usage().malloc_size as usize > memory / 10 * 9;
+        let is_full = || self.memory_used() > memory / 10 * 9;
         let passed = if self.watch.is_late() {
             format!("ran for more than {} s", time.as_secs_f32())
         } else if message == "RangeError: Maximum call stack size exceeded" {

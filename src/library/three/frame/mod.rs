@@ -75,7 +75,7 @@ pub fn record(asker: &Asker, scene: &Scene, shaders: &Arc<dyn Shaders>) -> Resul
     let session =
         Session { scene: scene.clone(), shaders: shaders.clone(), grafts, recorder, error: None, blamed: None };
     let shared = Shared(Arc::new(Mutex::new(Some(session))));
-    let canvas = asker.pool.with(|engine| {
+    let canvas = asker.pool.for_scene(|engine| {
         engine.run(|ctx| {
             let exports = import(ctx, "shadergraft/frame/index.js")?;
             let names = exports.get::<_, Object>("GL")?.props().map(|entry| entry.map(|(name, value)| (value, name)));
