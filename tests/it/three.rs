@@ -81,6 +81,54 @@ fn compare_scenes(revision: u32) {
 }
 
 #[test]
+fn each_mesh_has_its_own_uniforms_of_any_type() {
+    let vertex = "#version 300 es
+        in vec3 position;
+        uniform mat4 projectionMatrix, modelViewMatrix;
+        void main() { gl_Position = projectionMatrix * modelViewMatrix * vec4(position, 1.0); }";
+    let fragment = "#version 300 es
+        precision highp float;
+        struct Layer { bvec2 on; mat2x3 turn; sampler2D map; };
+        uniform Layer layers[2];
+        uniform uint steps[2];
+        uniform samplerCube sky;
+        out vec4 color;
+        void main() {
+            float red = layers[1].on.y ? layers[1].turn[1].z : float(steps[1]) / 255.0;
+            color = vec4(red, texture(layers[1].map, vec2(0.5)).g, texture(sky, vec3(0, -1, 0)).b, 1.0);
+        }";
+    let project = r#"
+        [materials.raw]
+        vertex = "a.vert"
+        fragment = "a.frag"
+        raw = true
+
+        [scenes.main]
+        size = [8, 8]
+        expect = [{ at = [1, 4], color = [102, 200, 0] }, { at = [6, 4], color = [77, 0, 150] }]
+
+        [[scenes.main.meshes]]
+        material = "raw"
+        geometry = { type = "plane", args = [2, 4] }
+        position = [-1, 0, 0]
+        uniforms.layers = [{}, { on = [false, true], turn = [0, 0, 0, 0, 0, 0.4], map = "a.png" }]
+
+        [[scenes.main.meshes]]
+        material = "raw"
+        geometry = { type = "plane", args = [2, 4] }
+        position = [1, 0, 0]
+        uniforms = { steps = [0, 77], sky.file = ["a.png", "a.png", "a.png", "b.png", "a.png", "a.png"] }
+    "#;
+    let folder = Folder::with(&[("shadergraft.toml", project), ("a.vert", vertex), ("a.frag", fragment)]);
+    for (file, color) in [("a.png", [0, 200, 50]), ("b.png", [0, 0, 150])] {
+        image::RgbImage::from_pixel(2, 2, image::Rgb(color)).save(folder.join(file)).unwrap();
+    }
+    for revision in [100, 126, 188] {
+        folder.run(["render", "--library", &three(revision)]).succeeds();
+    }
+}
+
+#[test]
 fn a_fault_in_a_scene_is_placed_at_its_key_or_value() {
     let cases = [
         ("properties = { colour = '#ff0000' }", "colour", "did you mean `color`?"),

@@ -57,13 +57,8 @@ pub fn record(asker: &Asker, scene: &Scene, shaders: &Arc<dyn Shaders>) -> Resul
             let Some(subject) = shaders.subject(mesh, pass) else { continue };
             let (kind, defines) = (kind_json(&subject.kind), defines_json(&subject.defines));
             let graft = Graft { mesh: index, pass, marker: asker.marker(&subject)? };
-            let entry = grafts.entry((
-                &mesh.material,
-                &mesh.base,
-                mesh.object == scene::Object::Points,
-                pass,
-                defines.to_string(),
-            ));
+            let is_points = mesh.object == scene::Object::Points;
+            let entry = grafts.entry((&mesh.material, &mesh.base, is_points, pass, defines.to_string()));
             let number = entry.index();
             let markers = entry.or_insert(graft).marker.body(number);
             let pass = pass.shadow_program().unwrap_or("color");

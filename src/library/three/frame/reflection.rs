@@ -18,10 +18,11 @@ struct Active {
 
 /// The uniforms and attributes of a program that draws `mesh`, or of one of three.js's own.
 ///
-/// A mesh's own uniforms get plain aliases, and its numbers are all declared as arrays of floats, which
-/// three.js passes on unread. So any type and any depth of structs works on every release.
+/// A mesh's own uniforms get plain aliases, made with the `__` that GLSL reserves. Its numbers are all declared
+/// as arrays of floats, which three.js passes on unread. So any type and any struct works on every release.
 pub fn describe(interface: &Interface, mesh: Option<&Mesh>) -> Value {
-    let alias = |name: &str| Some(format!("graft{}", mesh?.uniforms.get_index_of(name)?));
+    let alias =
+        |name: &str| mesh?.uniforms.contains_key(name).then(|| format!("__{}", name.replace(['[', ']', '.'], "__")));
     let mut uniforms = Vec::new();
     let in_blocks = interface.uniform_blocks.iter().flat_map(|block| &block.uniforms);
     for uniform in interface.uniforms.iter().chain(in_blocks) {

@@ -16,6 +16,9 @@ use crate::render::scene::Image;
 
 const FORMATS: &[(&str, TextureFormat)] = &[
     ("RGBA8", TextureFormat::Rgba8Unorm),
+    // These get an alpha of one when they are written.
+    ("RGB", TextureFormat::Rgba8Unorm),
+    ("RGB8", TextureFormat::Rgba8Unorm),
     ("SRGB8_ALPHA8", TextureFormat::Rgba8UnormSrgb),
     ("R8", TextureFormat::R8Unorm),
     ("RG8", TextureFormat::Rg8Unorm),
@@ -219,9 +222,13 @@ impl Textures {
     /// Stores the texels that a call ends with.
     fn write(&mut self, call: &Call, area: Rect, frame: &mut Frame) -> Result<()> {
         let texels = match call.arguments.last() {
-            Some(Argument::Numbers(picture)) => self.texels(&self.images[picture[0] as usize], area),
+            Some(Argument::Numbers(picture)) => {
+                let is_opaque = call.name(call.arguments.len().saturating_sub(3)) == "RGB";
+                self.texels(&self.images[picture[0] as usize], area, is_opaque)
+            }
             Some(Argument::Bytes(_)) if self.flip_y && area.height > 1 => return Err(call.refuse(" to flip an array")),
             Some(Argument::Bytes(bytes)) => bytes.clone(),
+            _ if matches!(call.name(2), "RGB" | "RGB8") => return Err(call.refuse(" for a target with no alpha")),
             _ => return Ok(()),
         };
         let texture = self.object(call)?.storage.ok_or_else(|| call.refuse(" on an empty texture"))?;
@@ -238,8 +245,11 @@ impl Textures {
     }
 
     /// An image's texels, scaled if three.js has drawn it on a canvas of another size.
-    fn texels(&self, image: &Image, Rect { width, height, .. }: Rect) -> Arc<[u8]> {
-        let texels = image.texels(self.flip_y, self.premultiply_alpha);
+    fn texels(&self, image: &Image, Rect { width, height, .. }: Rect, is_opaque: bool) -> Arc<[u8]> {
+        let mut texels = image.texels(self.flip_y, self.premultiply_alpha);
+        if is_opaque {
+            Arc::make_mut(&mut texels).iter_mut().skip(3).step_by(4).for_each(|alpha| *alpha = u8::MAX);
+        }
         match image::ImageBuffer::<image::Rgba<u8>, _>::from_raw(image.width, image.height, &texels[..]) {
             Some(whole) if (width, height) != whole.dimensions() => {
                 resize(&whole, width, height, FilterType::Triangle).into_raw().into()

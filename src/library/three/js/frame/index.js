@@ -127,11 +127,12 @@ function createObject(setter, mesh, grafts, index) {
   object.castShadow = mesh.castShadow;
   object.receiveShadow = mesh.receiveShadow;
 
-  // The host tells three.js that the mesh's uniforms are called `graft0`, `graft1`..., whatever their types.
+  // The host gives three.js these aliases as the names of the mesh's uniforms.
   const uniforms = Object.fromEntries(
-    Object.entries(mesh.uniforms).map(([name, uniform], i) => {
-      return [`graft${i}`, { value: uniformValue(setter, uniform, ['uniforms', index, name]) }];
-    }),
+    Object.entries(mesh.uniforms).map(([name, uniform]) => [
+      `__${name.replace(/[[\].]/g, '__')}`,
+      { value: uniformValue(setter, uniform, ['uniforms', index, name]) },
+    ]),
   );
   graft(material, grafts.color, uniforms);
   if (grafts.depth && grafts.distance) {
