@@ -11,6 +11,18 @@ use crate::variant::{Setting, Settings, Variant};
 
 const UNROLLING: Unrolling = Unrolling { unmarked_end: false, marked_end: true, any_spacing: true, index_macro: true };
 
+/// Scene features of three.js. A project that runs there too may list one as off where a folder lacks it.
+const SCENE_FEATURES: &[&str] = &[
+    "batching",
+    "clippingPlanes",
+    "environment",
+    "logarithmicDepthBuffer",
+    "morphTargets",
+    "shadows",
+    "skinning",
+    "vertexTangents",
+];
+
 impl Folder {
     pub(super) fn swept_features(&self, subject: &Subject) -> Vec<library::Feature> {
         let has_prefix = !matches!(subject.kind, Kind::Own { raw: true, .. });
@@ -34,6 +46,7 @@ impl Folder {
             let fault = match self.manifest.feature(kind, key) {
                 Some(feature) => refusal(key, feature, value),
                 None if self.manifest.properties(kind).any(|(known, _)| known == key) => None,
+                None if SCENE_FEATURES.contains(&key.as_str()) && !value.is_on() => None,
                 None => {
                     let features = self.manifest.features(kind).map(|(known, _)| known);
                     let message = format!("`{key}` is not a feature of {} in {}", describe(kind), self.name);

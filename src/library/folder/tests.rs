@@ -103,6 +103,16 @@ fn a_wrong_feature_says_what_would_do() {
 }
 
 #[test]
+fn a_scene_feature_that_the_folder_lacks_can_only_be_off() {
+    let folder = Folder::builtin().unwrap();
+    let accepted = |variant| setups(&folder, &base("phong"), variant).is_ok();
+    assert_eq!(
+        ["shadows=false", "clippingPlanes=0", "shadows", "shadow=false"].map(accepted),
+        [true, true, false, false]
+    );
+}
+
+#[test]
 fn own_sources_are_supplied_with_less_than_a_base() {
     let folder = Folder::builtin().unwrap();
     let names = ["modelMatrix", "spotLights", "diffuse", "mapTransform", "fogColor", "roughness", "time"];
