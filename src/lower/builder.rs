@@ -93,7 +93,7 @@ impl Body<'_, '_> {
     pub(super) fn name(&mut self, value: Value, name: &str) {
         if value.index() >= self.ir.unemitted {
             self.ir.facts[value.index()].depth = 0;
-            self.ir.function.named_expressions.insert(value, types::identifier(name));
+            self.ir.function.named_expressions.entry(value).or_insert_with(|| types::identifier(name));
         }
     }
 

@@ -140,7 +140,8 @@ impl<'a> Globals<'a> {
                 least_offset: *offset,
                 ..Member::new(&global.name, this.types.stored(&global.ty, false))
             }));
-            let ty = this.types.structure("Uniforms", members, 0);
+            // wgpu derives a layout from the stages only if they agree on the size.
+            let ty = this.types.structure("Uniforms", members, this.interface.uniform_buffer.size);
             let names = loose.iter().map(|(global, _)| global.name.clone());
             this.loose = names.zip(this.types.members(ty).skip(HEADER.len())).collect();
             ("uniforms".to_owned(), ty)

@@ -1,6 +1,6 @@
 //! Gives every live input, resource and output of a program its location, binding or offset.
 //!
-//! What the vertex stage uses comes first, so that its module is the same beside many fragment stages.
+//! What the vertex stage uses comes first, so that its module need not spell out what only the fragment stage uses.
 
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
@@ -80,7 +80,7 @@ impl Layout {
         for texture in interface.textures.iter().filter(|texture| texture.visibility.has(stage)) {
             (&texture.name, texture.binding).hash(state);
         }
-        self.varyings.hash(state);
+        (interface.uniform_buffer.size, &self.varyings).hash(state);
     }
 
     fn add_loose_uniforms(&mut self, reach: &Reach, interface: &mut Interface) {

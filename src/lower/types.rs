@@ -171,9 +171,11 @@ impl Types {
     /// Pads from `end` until the next multiple of `alignment`, which it returns, is at least `least`.
     fn pad(&mut self, members: &mut Vec<StructMember>, mut end: u32, alignment: u32, least: u32) -> u32 {
         while round_up(end, alignment) < least {
-            let ty = self.vector(Scalar::Float, 1);
+            let rows = if end.is_multiple_of(std140::ROW) { (least - end) / std140::ROW } else { 0 };
+            let one = self.vector(Scalar::Float, if rows > 0 { 4 } else { 1 });
+            let ty = if rows > 0 { self.array(one, rows) } else { one };
             members.push(StructMember { name: Some(PADDING.to_owned()), ty, binding: None, offset: end });
-            end += 4;
+            end += self.extents[ty.index()].0;
         }
         round_up(end, alignment)
     }
