@@ -140,7 +140,8 @@ fn a_stage_has_one_key_for_each_text() {
         let lowered = program(vertex, &fragment);
         (lowered.stage_key(Stage::Vertex, 0), wgsl::write(&lowered, Stage::Vertex).unwrap())
     };
-    let all = ["c = x", "c = -x", "c = x * u", "c = y", "c = texture(a, vec2(x)).x", "c = x + gl_PointCoord.x"].map(translate);
+    let all = ["c = x", "c = -x", "c = x * u", "c = y", "c = texture(a, vec2(x)).x", "c = x + gl_PointCoord.x"]
+        .map(translate);
     assert_eq!(all[0].0, all[1].0);
     for (left, right) in all.iter().flat_map(|left| all.iter().map(move |right| (left, right))) {
         assert_eq!(left.0 == right.0, left.1 == right.1);

@@ -1,7 +1,7 @@
 // Has Chromium judge a build, and prints the list of its complaints.
 //
-// The input is `{ out, cases }`. Every program in the folder `out` must make a WebGPU pipeline. One that `cases` names
-// is also drawn, in WebGPU and WebGL, and must come out white.
+// The input is `{ out, cases }`. The WGSL of every program in the folder `out` must compile. A material that `cases`
+// gives as `"pipeline"` must also make one, and one with other values is drawn, in WebGPU and WebGL, and must be white.
 
 import { readFileSync } from 'node:fs';
 import { withPage } from './launch.mjs';
@@ -43,11 +43,13 @@ async function judge(cases) {
       if (pixels.some((byte) => byte !== 255)) throw new Error(`drew ${pixels}`);
     };
     const given = cases[program.material];
-    if (given) {
+    if (given === undefined) {
+      await attempt('WebGPU', webgpu.createModules(device, program));
+    } else if (given === 'pipeline') {
+      await attempt('WebGPU', webgpu.createPipeline(device, program));
+    } else {
       await attempt('WebGL', webgl.draw(gl, program, inputs(given)).then(white));
       await attempt('WebGPU', webgpu.draw(device, program, inputs(given)).then(white));
-    } else {
-      await attempt('WebGPU', webgpu.createPipeline(device, program));
     }
   }
   return complaints;

@@ -8,8 +8,8 @@ export async function openDevice() {
   return adapter.requestDevice();
 }
 
-/** The pipeline of one of the manifest's programs. Throws what Chromium has against it. */
-export async function createPipeline(device, program, { point = false } = {}) {
+/** The stages of one of the manifest's programs. Throws what Chromium has against them. */
+export async function createModules(device, program) {
   const modules = {};
   for (const stage of STAGES) {
     const code = await (await fetch(`/out/${program.files.wgsl[stage]}`)).text();
@@ -18,6 +18,11 @@ export async function createPipeline(device, program, { point = false } = {}) {
     const error = messages.find((message) => message.type === 'error');
     if (error) throw new Error(`${program.files.wgsl[stage]}:${error.lineNum}: ${error.message}`);
   }
+  return modules;
+}
+
+export async function createPipeline(device, program, { point = false } = {}) {
+  const modules = await createModules(device, program);
   const flags = ({ vertex, fragment }) => (vertex && GPUShaderStage.VERTEX) | (fragment && GPUShaderStage.FRAGMENT);
   const groups = [[], []];
   for (const { group, binding, size, visibility } of [program.uniformBuffer, ...program.uniformBlocks]) {

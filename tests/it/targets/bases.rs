@@ -29,22 +29,27 @@ fn featured() -> Vec<(&'static str, String)> {
     ]
 }
 
+/// A pipeline takes Chromium seconds on a CPU, so only the `extra` materials make one.
 fn judge(revision: u32, extra: &[(&str, &str)]) {
     let featured = featured();
     let bare = featured.iter().map(|(base, _)| (*base, ""));
     let materials =
         bare.chain(featured.iter().map(|(base, features)| (*base, features.as_str()))).chain(extra.iter().copied());
     let mut project = format!("library = {:?}\n", three(revision));
+    let mut pipelines = json!({});
     for (index, (base, features)) in materials.enumerate() {
         project += &format!("[materials.{base}{index}]\nbase = '{base}'\nvariants = {{ {features} }}\n");
+        if index >= 2 * featured.len() {
+            pipelines[format!("{base}{index}")] = "pipeline".into();
+        }
     }
-    let programs = super::build_and_judge(&Folder::with(&[("shadergraft.toml", &project)]), &json!({}));
+    let programs = super::build_and_judge(&Folder::with(&[("shadergraft.toml", &project)]), &pipelines);
     assert!(programs >= 28 + extra.len(), "only {programs} programs were built");
 }
 
 #[test]
 fn in_glsl_es_100() {
-    judge(107, &[]);
+    judge(107, &[("points", "map = true")]);
 }
 
 #[test]
@@ -63,7 +68,8 @@ fn in_r188() {
     let extra = [
         ("physical", physical),
         ("standard", many_varyings),
-        ("standard", "batching = true, alphaHash = true, dithering = true"),
+        ("basic", "batching = true, alphaHash = true, dithering = true"),
+        ("depth", MOVED),
         ("lambert", "instanceColor = true, shadows = true, pointLights = 1, shadowMapType = 'BasicShadowMap'"),
     ];
     judge(188, &extra);

@@ -12,7 +12,7 @@ use crate::support::{Folder, Run, node};
 
 /// Builds the folder's project, and has every judge look at every program. Returns how many there are.
 ///
-/// Chromium also draws the programs that `cases` names: see `tests/browser/targets.mjs`.
+/// Chromium does more with the programs that `cases` names: see `tests/browser/targets.mjs`.
 fn build_and_judge(folder: &Folder, cases: &Value) -> usize {
     folder.run(["build", "--target", "glsl,wgsl,spirv,glsl-desktop", "--out", "out"]).succeeds();
     let manifest: Value = serde_json::from_str(&folder.read("out/manifest.json")).unwrap();
