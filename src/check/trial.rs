@@ -99,6 +99,13 @@ impl<'a> Trials<'a> {
         variants.par_iter().enumerate().map(attempt).collect()
     }
 
+    /// The smallest variant of each fault that only swept variants have.
+    pub fn swept_failures(&self) -> Vec<Variant> {
+        let findings = self.findings.lock().unwrap();
+        let swept = findings.values().filter(|finding| finding.rank.origin == Origin::Swept);
+        swept.map(|finding| finding.variant.clone()).collect()
+    }
+
     /// Whether the library has refused a variant that the user listed.
     pub fn has_listed_errors(&self) -> bool {
         let is_error = |(rank, _, refusal): &(Rank, _, Diagnostic)| {

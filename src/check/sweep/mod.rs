@@ -14,8 +14,6 @@ use crate::variant::{Setting, Variant};
 
 /// Past this many combinations of the features that bear on a patch, pairs have to do.
 const MOST_COMBINATIONS: usize = 256;
-/// Past this many variants, pairs and combinations go on the first and last listed variants alone.
-const MOST_VARIANTS: usize = 16_384;
 
 /// One feature at one value.
 type Choice<'a> = (&'a str, &'a Setting);
@@ -30,8 +28,6 @@ pub struct Swept {
     pub combinations: usize,
     /// Whether all those combinations were tried, and not only their pairs.
     pub exhaustive: bool,
-    /// Whether pairs were tried on every listed variant, and not only on the first and the last.
-    pub on_every_variant: bool,
 }
 
 pub fn sweep(trials: &Trials, listed: &[Variant]) -> Result<Swept> {
@@ -44,26 +40,28 @@ pub fn sweep(trials: &Trials, listed: &[Variant]) -> Result<Swept> {
         .flat_map(|(index, first)| singles[index..].iter().map(move |second| vec![first[0], second[0]]))
         .filter(|pair| pair[0].0 != pair[1].0)
         .collect();
-    let on_every_variant = listed.len() <= 2 || listed.len() * pairs.len() <= MOST_VARIANTS;
-    let ends = [&listed[0], &listed[listed.len() - 1]];
-    let grounds: Vec<_> = if on_every_variant { listed.iter().collect() } else { ends.into() };
-
-    let mut bearing = Bearing::new(graft, &graft.setups(&listed[0])?);
-    let run = |grounds: &[&Variant], changes: &[Vec<Choice>]| -> Vec<Option<Macros>> {
+    let run = |grounds: &[Variant], changes: &[Vec<Choice>], bearing: &Bearing| -> Vec<Option<Macros>> {
         let variants: Vec<_> =
             grounds.iter().flat_map(|ground| changes.iter().map(|change| with(ground, change))).collect();
         trials.run(&variants, Origin::Swept, None, |setups| bearing.macros(setups))
     };
-    let alone = run(&listed.iter().collect::<Vec<_>>(), &singles);
-    let paired = run(&grounds, &pairs);
-    for (index, ground) in listed.iter().enumerate().filter(|(_, ground)| grounds.contains(ground)) {
-        let Some(plain) = bearing.macros(&graft.setups(ground)?) else { continue };
-        let position = grounds.iter().position(|other| *other == ground).unwrap_or(0);
-        let alone = singles.iter().map(|single| single[0]).zip(&alone[index * singles.len()..]);
-        let paired = pairs.iter().map(|pair| [pair[0], pair[1]]).zip(&paired[position * pairs.len()..]);
-        bearing.learn(&plain, alone, paired);
+    // Single features on every listed variant pair each with every listed value. The other pairs need one
+    // ground, and the fullest lets the most of them take effect.
+    let is_drawn = |ground: &&Variant| graft.setups(ground).is_ok_and(|setups| !setups.is_empty());
+    let fullness = |ground: &&Variant| ground.entries().filter(|(_, value)| value.is_on()).count();
+    let fullest = listed.iter().filter(is_drawn).max_by_key(fullness).unwrap_or(&listed[0]);
+    let mut bearing = Bearing::new(graft, &graft.setups(fullest)?);
+    let alone = run(listed, &singles, &bearing);
+    let paired = run(std::slice::from_ref(fullest), &pairs, &bearing);
+    for (ground, alone) in listed.iter().zip(alone.chunks(singles.len().max(1))) {
+        let Some(plain) = bearing.macros(&graft.setups(ground).unwrap_or_default()) else { continue };
+        let paired = pairs.iter().map(|pair| [pair[0], pair[1]]).zip(&paired).filter(|_| ground == fullest);
+        bearing.learn(&plain, singles.iter().map(|single| single[0]).zip(alone), paired);
     }
 
+    // A pair that fails there may fail on a smaller ground too.
+    let failures = trials.swept_failures();
+    let mut further: Vec<_> = pairs.into_iter().filter(|pair| failures.contains(&with(fullest, pair))).collect();
     let kinds = bearing.kinds(&features);
     let combinations = kinds.iter().map(|kind| kind.values.len() + 1).fold(1, usize::saturating_mul);
     let exhaustive = combinations <= MOST_COMBINATIONS;
@@ -73,13 +71,12 @@ pub fn sweep(trials: &Trials, listed: &[Variant]) -> Result<Swept> {
                 choices(kind).flat_map(|choice| changes.iter().map(move |change| [change, &[choice][..]].concat()));
             changes.iter().cloned().chain(extended).collect()
         });
-        let larger = all.iter().filter(|change| change.len() > 2);
-        let variants: Vec<_> = larger.flat_map(|change| grounds.iter().map(|ground| with(ground, change))).collect();
         // Every part of a combination is tried too, so the smallest one that fails is among them.
-        trials.run(&variants, Origin::Swept, None, |_| ());
+        further.extend(all.into_iter().filter(|change| change.len() > 1));
     }
-    let bearing = kinds.into_iter().map(|kind| kind.name).collect();
-    Ok(Swept { features: features.len(), bearing, combinations, exhaustive, on_every_variant })
+    run(listed, &further, &bearing);
+    let bearing = kinds.iter().map(|kind| kind.name.clone()).collect();
+    Ok(Swept { features: features.len(), bearing, combinations, exhaustive })
 }
 
 fn choices(feature: &Feature) -> impl Iterator<Item = Choice<'_>> {
@@ -95,9 +92,6 @@ fn with(ground: &Variant, change: &[Choice]) -> Variant {
 impl fmt::Display for Swept {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{} features alone and in pairs", self.features)?;
-        if !self.on_every_variant {
-            write!(f, " (pairs on the first and last listed variants only)")?;
-        }
         match (self.bearing.len(), self.exhaustive) {
             (0, _) => write!(f, "; none bears on the patches"),
             (_, true) => write!(f, ", and all {} combinations of {}", self.combinations, listed(&self.bearing)),
