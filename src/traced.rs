@@ -86,11 +86,6 @@ impl Traced {
         Some(origin)
     }
 
-    /// Each run's bytes here, and its origin.
-    pub fn runs(&self) -> impl Iterator<Item = (Range<usize>, &Span)> {
-        self.runs.iter().enumerate().map(|(index, run)| (self.run_range(index), &run.origin))
-    }
-
     /// Each byte here that comes from the first byte of `span`.
     pub fn offsets_of(&self, span: &Span) -> impl Iterator<Item = usize> {
         let at = span.range.start;

@@ -61,6 +61,7 @@ impl Graft {
     }
 
     pub fn new(catalog: &Catalog, material: &Arc<Material>, kind: &Kind, pass: Pass) -> Result<Graft> {
+        check_bases(material, catalog)?;
         let mut includes = Stages::<Vec<IncludeFault>>::default();
         let mut documents = match (pass.shadow_program().or(kind.base()), &material.sources) {
             (None, Some(sources)) => {
@@ -253,4 +254,16 @@ fn top_chunks<'a>(
         fault.context.material = Some(material.name.clone());
         fault.at(named.map_or(&material.span, |(_, span)| span).clone()).help(help).into()
     })
+}
+
+/// A misspelt `bases` filter would skip its edit in silence. A name that is like none is another library's.
+fn check_bases(material: &Material, catalog: &Catalog) -> Result<()> {
+    let programs = catalog.library.programs();
+    let named = material.patches.edits().flat_map(|edit| &edit.bases);
+    let misspelt = named.filter(|(base, _)| !programs.contains_key(base)).filter_map(|(base, span)| {
+        let help = did_you_mean(base, programs.keys().map(String::as_str))?;
+        let message = format!("{} has no program `{base}`", catalog.library.name());
+        Some(Diagnostic::new(Code::Config, message).at(span.clone()).help(help))
+    });
+    Error::unless_empty(misspelt.collect())
 }

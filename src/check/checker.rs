@@ -79,15 +79,13 @@ impl<'a> Checker<'a> {
         keep: bool,
     ) -> Result<Option<Translation>, Vec<Problem>> {
         let shaders = compiled.as_ref().map(|compiled| compiled.as_ref().and_then(|compiled| compiled.shader.clone()));
-        if let (Some(vertex), Some(fragment)) = (&shaders.vertex, &shaders.fragment) {
-            glsl::link(vertex, fragment)?;
-        }
+        let program = glsl::link(shaders)?;
         if !self.targets.iter().any(|target| target.is_translated()) {
             // The manifest describes the program where it can, but GLSL alone asks only for WebGL's word.
-            let lowered = keep.then(|| lower(shaders).ok()).flatten();
+            let lowered = keep.then(|| lower(program).ok()).flatten();
             return Ok(lowered.map(|lowered| Translation { interface: lowered.interface, files: Vec::new() }));
         }
-        let lowered = lower(shaders)?;
+        let lowered = lower(program)?;
         let (mut files, mut problems) = (Vec::new(), Vec::new());
         for (stage, compiled) in compiled.iter().filter_map(|(stage, compiled)| Some((stage, compiled.as_ref()?))) {
             let key = lowered.stage_key(stage, compiled.fingerprint);

@@ -161,7 +161,7 @@ fn unmatched_brace(graft: &Graft, stage: Stage) -> Option<(Span, &'static str)> 
             for token in lex(&glsl.text) {
                 match &glsl.text[token.range.clone()] {
                     "}" if unmatched.last().is_some_and(|last| &glsl.text[last.clone()] == "{") => {
-                        drop(unmatched.pop())
+                        unmatched.pop();
                     }
                     "{" | "}" => unmatched.push(token.range),
                     _ => {}

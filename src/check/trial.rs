@@ -28,6 +28,9 @@ pub enum Origin {
 /// Something to do with each program that passes, such as to write its files.
 pub type Sink<'a> = &'a (dyn Fn(usize, &Program, &Verdict) -> Result<()> + Sync);
 
+/// The faults of a program, each with whether the stock program has it too.
+type Faults = Arc<[(Fault, bool)]>;
+
 pub struct Trials<'a> {
     pub graft: &'a Graft,
     pub checker: &'a Checker<'a>,
@@ -35,7 +38,7 @@ pub struct Trials<'a> {
     pub programs: AtomicUsize,
     stock: OnceLock<Option<Graft>>,
     /// The faults of each setup met so far, by its hash.
-    verdicts: Mutex<FxHashMap<u128, Arc<[(Fault, bool)]>>>,
+    verdicts: Mutex<FxHashMap<u128, Faults>>,
     findings: Mutex<FxHashMap<(Key, bool), Finding>>,
     refusals: Mutex<FxHashMap<String, (Rank, Variant, Diagnostic)>>,
 }

@@ -135,7 +135,7 @@ fn find(catalog: &Catalog, program: Option<&str>, name: &str) -> Result<ExitCode
             if let Role::Local(function) = found.role {
                 let _ = writeln!(entry, "    in {function}()");
             }
-            outline.guards(at).for_each(|guard| drop(writeln!(entry, "    under {guard}")));
+            entry.extend(outline.guards(at).map(|guard| format!("    under {guard}\n")));
             let users = places.entry(entry).or_default();
             user.inspect(|(stage, program)| users[*stage].push(*program));
         }

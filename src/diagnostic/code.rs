@@ -76,7 +76,7 @@ codes! {
     Render = "render", Error;
     PixelMismatch = "pixel-mismatch", Error;
 
-    UncheckedCode = "unchecked-code", Warning;
+    Unchecked = "unchecked-code", Warning;
     UnwrittenVarying = "unwritten-varying", Warning;
     UnfedUniform = "unfed-uniform", Warning;
     StaleShadow = "stale-shadow", Warning;

@@ -7,18 +7,17 @@ use crate::lower::interface::Interface;
 use crate::project::Target;
 use crate::stage::Stage;
 
+/// The bytes of one stage in one target.
+pub type File = (Target, Stage, Vec<u8>);
+
 /// What a program is in the targets that come from naga.
 pub struct Translation {
     pub interface: Interface,
-    pub files: Vec<(Target, Stage, Vec<u8>)>,
+    pub files: Vec<File>,
 }
 
 /// The bytes of one stage's file for each of `targets` that comes from naga.
-pub fn translate(
-    lowered: &Lowered,
-    stage: Stage,
-    targets: &[Target],
-) -> Result<Vec<(Target, Stage, Vec<u8>)>, Vec<Problem>> {
+pub fn translate(lowered: &Lowered, stage: Stage, targets: &[Target]) -> Result<Vec<File>, Vec<Problem>> {
     let mut files = Vec::new();
     for &target in targets {
         let bytes = match target {

@@ -188,8 +188,6 @@ pub(crate) struct Function {
     pub accesses: Vec<Access>,
     /// Every call of a function that is not built in.
     pub calls: Vec<(Arc<Signature>, Span)>,
-    /// Every `discard`.
-    pub discards: Vec<Span>,
     /// The name in its definition.
     pub span: Span,
 }

@@ -14,7 +14,9 @@ use crate::source::{Files, Owner};
 
 /// Libraries by folder, each with the files that it has read. `builtin` has the empty path.
 #[derive(Default)]
-pub struct Loaded(Mutex<FxHashMap<PathBuf, (Arc<dyn Library>, Files)>>);
+pub struct Loaded(Mutex<FxHashMap<PathBuf, Opened>>);
+
+type Opened = (Arc<dyn Library>, Files);
 
 impl Session {
     /// The project's chunks over its library, or over `replacement`, whose path is relative to the current folder.

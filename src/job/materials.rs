@@ -39,9 +39,9 @@ impl Run<'_> {
                 Ok(material) => self.material(&Arc::new(material), &mut outcome, &mut manifest, unchecked),
                 Err(error) => error.diagnostics,
             };
-            diagnostics
-                .iter_mut()
-                .for_each(|diagnostic| drop(diagnostic.context.material.get_or_insert(name.to_owned())));
+            for diagnostic in &mut diagnostics {
+                diagnostic.context.material.get_or_insert(name.to_owned());
+            }
             report.add(outcome, diagnostics);
         }
         manifest

@@ -36,7 +36,7 @@ impl UncheckedCode {
                     graft.body.iter().find_map(|(stage, body)| Some((stage, body.offsets_of(line).next()?)))?;
                 let guards: Vec<_> = outlines[stage].guards(offset).map(ToString::to_string).collect();
                 let mut warning =
-                    Diagnostic::new(Code::UncheckedCode, "no checked variant compiles this code").at(line.clone());
+                    Diagnostic::new(Code::Unchecked, "no checked variant compiles this code").at(line.clone());
                 warning.notes.extend((!guards.is_empty()).then(|| format!("it is under {}", guards.join(" and "))));
                 unless_allowed(warning.help("add a variant that turns it on to `variants`, or run `check --sweep`"))
             });
@@ -45,7 +45,7 @@ impl UncheckedCode {
         for patch in graft.material.patches.list.iter().filter(|patch| !patch.edits.is_empty()) {
             let is_skipped = !graft.edits().any(|edit| Arc::ptr_eq(&edit.span.source, &patch.source));
             let warning = is_skipped.then(|| {
-                Diagnostic::new(Code::UncheckedCode, "every edit of this patch is skipped, so it changes nothing")
+                Diagnostic::new(Code::Unchecked, "every edit of this patch is skipped, so it changes nothing")
                     .at(patch.edits[0].span.clone())
                     .label(patch.named.clone(), "the patch is listed here")
                     .help("widen `versions` or `bases`, or add edits for this library")

@@ -27,7 +27,7 @@ mod varyings;
 
 use std::error::Error;
 use std::hash::Hash;
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
@@ -37,7 +37,7 @@ use self::interface::Interface;
 use self::layout::Layout;
 use self::reach::Reach;
 use crate::diagnostic::Code;
-use crate::glsl::{Place, Problem, Shader};
+use crate::glsl::{Place, Problem, Program};
 use crate::stage::{Stage, Stages};
 
 /// The checks that writers must add. Indices are clamped in the IR, and WebGL fetches zero from outside a texture.
@@ -70,9 +70,9 @@ enum Platform {
     OpenGl,
 }
 
-/// Lays out the stages that are present. Where both are, they must have linked.
-pub(crate) fn lower(shaders: Stages<Option<Arc<Shader>>>) -> Result<Lowered, Vec<Problem>> {
-    let stages = shaders.map(|shader| shader.map(Reach::new));
+/// Lays out the stages that are present.
+pub(crate) fn lower(program: Program) -> Result<Lowered, Vec<Problem>> {
+    let stages = program.into_stages().map(|shader| shader.map(Reach::new));
     let (layout, interface) = Layout::new(&stages).map_err(|problem| vec![*problem])?;
     Ok(Lowered { interface, layout, stages, webgpu_modules: Stages::default() })
 }

@@ -24,11 +24,11 @@ fn compile(stage: Stage, code: &str) -> Arc<Shader> {
 
 fn program(vertex: &str, fragment: &str) -> Lowered {
     let shaders = Stages { vertex: compile(Stage::Vertex, vertex), fragment: compile(Stage::Fragment, fragment) };
-    lower(shaders.map(Some)).unwrap_or_else(|problems| panic!("{problems:#?}"))
+    crate::glsl::link(shaders.map(Some)).and_then(lower).unwrap_or_else(|problems| panic!("{problems:#?}"))
 }
 
 fn alone(shader: &Arc<Shader>) -> Result<Lowered, Vec<Problem>> {
-    lower(Stages::from_fn(|stage| (stage == shader.stage).then(|| Arc::clone(shader))))
+    crate::glsl::link(Stages::from_fn(|stage| (stage == shader.stage).then(|| Arc::clone(shader)))).and_then(lower)
 }
 
 fn interface(vertex: &str, fragment: &str) -> Value {

@@ -155,12 +155,15 @@ impl Edit {
     }
 }
 
+/// Makes a needle's kind and text out of what is written at a span.
+type Reader<'a> = &'a dyn Fn(&str, &Span) -> Result<(NeedleKind, String)>;
+
 impl Place {
     fn read(file: &EditFile, source: &Arc<Source>, params: &Params) -> Result<Place> {
         if let (Some(_), Some(regex)) = (&file.text, &file.regex) {
             return Err(fault("an edit has a `text` or a `regex`, not both", regex[0].span(source)).into());
         }
-        let needles = |list: &Option<List<String>>, read: &dyn Fn(&str, &Span) -> Result<(NeedleKind, String)>| {
+        let needles = |list: &Option<List<String>>, read: Reader| {
             let needle = |item: &At<String>| {
                 let span = item.span(source);
                 if item.trim().is_empty() {

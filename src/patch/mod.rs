@@ -43,7 +43,6 @@ pub struct Patch {
     pub source: Arc<Source>,
     /// Where the project, or another patch, asks for it.
     pub named: Span,
-    pub description: Option<String>,
     pub edits: Vec<Edit>,
     pub allow: Vec<Allowed>,
 }
@@ -132,7 +131,7 @@ impl Reader<'_> {
         self.patches.declarations.add(&file, &source, &params)?;
         let edits =
             file.edit.iter().map(|edit| Edit::read(edit, &source, &params, self.files)).collect::<Result<_>>()?;
-        self.patches.list.push(Patch { source, named, description: file.description, edits, allow: file.allow });
+        self.patches.list.push(Patch { source, named, edits, allow: file.allow });
         Ok(())
     }
 }

@@ -229,6 +229,12 @@ fn only_its_own_filters_skip_an_edit() {
 }
 
 #[test]
+fn a_misspelt_base_is_an_error_and_another_librarys_is_not() {
+    assert_eq!(codes(&[&edits(&["chunk = 'inner', after = '', bases = 'phisical'"])]), ["config"]);
+    assert!(codes(&[&edits(&["chunk = 'inner', after = '', bases = 'toon'"])]).is_empty());
+}
+
+#[test]
 fn a_required_patch_comes_first_and_once() {
     let needs =
         |mark: &str| format!("requires = ['./2.toml']\n{}", edits(&[&format!("chunk = 'inner', after = '{mark}'")]));

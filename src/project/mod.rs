@@ -9,7 +9,6 @@ use std::sync::Arc;
 
 pub use material::{Material, MaterialFile};
 use serde::{Deserialize, Serialize};
-pub use variants::Variants;
 
 use crate::config::{self, At, Table};
 use crate::diagnostic::{Allowed, Code, Diagnostic, Result};

@@ -40,7 +40,9 @@ impl Bearing {
         }
         let mut macros = IndexMap::<_, BTreeSet<_>>::new();
         for (index, clause) in clauses.into_iter().enumerate() {
-            clause.into_iter().for_each(|name| drop(macros.entry(name).or_default().insert(index)));
+            for name in clause {
+                macros.entry(name).or_default().insert(index);
+            }
         }
         Bearing { macros, effects: FxHashMap::default(), partners: FxHashSet::default() }
     }

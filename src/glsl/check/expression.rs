@@ -20,7 +20,6 @@ pub(super) struct Body {
     pub accesses: Vec<Access>,
     pub locals: Vec<Local>,
     pub calls: Vec<(Arc<Signature>, Span)>,
-    pub discards: Vec<Span>,
     /// What the function returns. Outside functions there is none.
     pub result: Option<Type>,
     pub const_parameters: Vec<bool>,

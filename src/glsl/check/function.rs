@@ -49,9 +49,8 @@ impl Checker<'_> {
         }
         if announced.is_ok() {
             let (expressions, accesses) = finished.take_expressions();
-            let Body { locals, calls, discards, .. } = finished;
-            let function =
-                Function { signature, locals, expressions, body, accesses, calls, discards, span: named.span };
+            let Body { locals, calls, .. } = finished;
+            let function = Function { signature, locals, expressions, body, accesses, calls, span: named.span };
             self.emit(Effect::Function(Arc::new(function)));
         }
     }

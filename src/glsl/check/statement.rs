@@ -181,10 +181,7 @@ impl Checker<'_> {
             ast::JumpStatementData::Break => self.misplaced(span, "`break` must be inside a loop or a `switch`").stop(),
             ast::JumpStatementData::Continue if self.body.loops > 0 => Ok(Statement::Continue),
             ast::JumpStatementData::Continue => self.misplaced(span, "`continue` must be inside a loop").stop(),
-            ast::JumpStatementData::Discard if self.dialect.stage == Stage::Fragment => {
-                self.body.discards.push(span);
-                Ok(Statement::Discard)
-            }
+            ast::JumpStatementData::Discard if self.dialect.stage == Stage::Fragment => Ok(Statement::Discard),
             ast::JumpStatementData::Discard => self.misplaced(span, "only the fragment shader can `discard`").stop(),
             ast::JumpStatementData::Return(value) => {
                 self.body.returns = true;

@@ -14,19 +14,18 @@ use crate::diagnostic::Code;
 use crate::stage::{Stage, Stages};
 use crate::{limits, suggest};
 
-/// Two stages that WebGL would link.
-pub(crate) struct Program {
-    stages: Stages<Arc<Shader>>,
-}
+/// Two stages that WebGL would link, or one alone.
+pub(crate) struct Program(Stages<Option<Arc<Shader>>>);
 
 impl Program {
-    pub fn stages(&self) -> &Stages<Arc<Shader>> {
-        &self.stages
+    pub fn into_stages(self) -> Stages<Option<Arc<Shader>>> {
+        self.0
     }
 }
 
 /// A problem that concerns both stages has its place in the fragment shader, and a label in the vertex shader.
-pub(crate) fn link(vertex: &Arc<Shader>, fragment: &Arc<Shader>) -> Result<Program, Vec<Problem>> {
+pub(crate) fn link(stages: Stages<Option<Arc<Shader>>>) -> Result<Program, Vec<Problem>> {
+    let (Some(vertex), Some(fragment)) = (&stages.vertex, &stages.fragment) else { return Ok(Program(stages)) };
     let mut linker = Linker { vertex: Side::new(vertex), fragment: Side::new(fragment), problems: Vec::new() };
     if vertex.version == fragment.version {
         linker.match_globals();
@@ -44,7 +43,7 @@ pub(crate) fn link(vertex: &Arc<Shader>, fragment: &Arc<Shader>) -> Result<Progr
     if !linker.problems.is_empty() {
         return Err(linker.problems);
     }
-    Ok(Program { stages: Stages { vertex: Arc::clone(vertex), fragment: Arc::clone(fragment) } })
+    Ok(Program(stages))
 }
 
 struct Linker<'a> {

@@ -10,7 +10,9 @@ fn report(vertex: &str, fragment: &str) -> String {
     let texts = Stages { vertex, fragment };
     let compiled = Stages::from_fn(|stage| Compiler::default().compile(stage, texts[stage]));
     let problems = match (&compiled.vertex.shader, &compiled.fragment.shader) {
-        (Some(vertex), Some(fragment)) => link(vertex, fragment).err().unwrap_or_default(),
+        (Some(vertex), Some(fragment)) => {
+            link(crate::stage::Stages { vertex, fragment }.map(|shader| Some(shader.clone()))).err().unwrap_or_default()
+        }
         _ => compiled[if vertex.is_empty() { Stage::Fragment } else { Stage::Vertex }].problems.clone(),
     };
     let at = |Place { stage, range }: &Place| {

@@ -83,8 +83,8 @@ fn line_ends_comments_and_continuations_leave_the_shader_the_same() {
         let compiled = compile(&text);
         assert_eq!((compiled.problems, compiled.fingerprint), (Vec::new(), fingerprint), "{to:?}");
         let shader = compiled.shader.unwrap();
-        let discard = shader.place(shader.main(), shader.main().discards[0]);
-        assert_eq!(text[discard.range].replace("\\\r\n", ""), "discard;");
+        let main = shader.place(shader.main(), shader.main().span);
+        assert_eq!(text[main.range].replace("\\\r\n", ""), "main");
     }
     assert_ne!(compile(&format!("#define WIDE\n{clean}")).fingerprint, fingerprint);
 }
