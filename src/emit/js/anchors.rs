@@ -149,6 +149,7 @@ impl Text<'_> {
     /// keeps its directives and comments apart from what other hooks put there.
     fn padded(&self, change: &Change) -> String {
         let Change { range, glsl, .. } = change;
+        let glsl = glsl.strip_prefix(' ').filter(|rest| rest.starts_with('\n')).unwrap_or(glsl);
         let pad = |is_wanted: bool| if is_wanted && glsl.contains('\n') && !glsl.ends_with('\\') { "\n" } else { "" };
         let before = self.text[..range.start].trim_end_matches([' ', '\t']);
         let lead = pad((before.is_empty() || before.ends_with('\n')) && !glsl.starts_with('\n'));

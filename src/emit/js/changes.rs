@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use crate::glsl::lex;
 use crate::patch::{Action, Content, Document, Group, Segment, Time};
 
 /// What a stage needs done to it.
@@ -52,10 +53,14 @@ impl Changes {
         let all = 0..document.segments.len();
         match document.segments.iter().position(is_stock_top) {
             Some(top) if document.segments[top].removed.is_none() => {
-                let mut declarations = String::new();
-                reader.literal(0..top, &mut declarations);
+                let has_declarations = matches!(document.segments[0].content, Content::Open(Group::Declarations));
+                let (first, mut declarations) =
+                    (if has_declarations { document.group_end(0) } else { 0 }, String::new());
+                reader.literal(0..first, &mut declarations);
                 changes.declarations = declarations.lines().map(String::from).collect();
-                changes.top = reader.host(top);
+                // What an edit puts around the top chunk goes to the start and the end of its text.
+                let end = document.group_end(top);
+                changes.top = reader.host([first..top, top + 1..end - 1, end..all.end]);
             }
             _ => reader.literal(all, changes.source.insert(String::new())),
         }
@@ -73,12 +78,15 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    /// The changes to the library's chunk that opens at this segment.
-    fn host(&mut self, open: usize) -> Host {
-        let (mut host, mut index, end) = (Host::default(), open + 1, self.document.group_end(open) - 1);
-        while index < end {
+    /// A text of the library that these runs of segments hold, with its changes.
+    fn host(&mut self, runs: impl IntoIterator<Item = Range<usize>>) -> Host {
+        let (mut host, mut next) = (Host::default(), 0);
+        for index in runs.into_iter().flatten() {
+            if index < next {
+                continue;
+            }
             let segment = &self.document.segments[index];
-            let next = if let Content::Open(_) = segment.content { self.document.group_end(index) } else { index + 1 };
+            next = if let Content::Open(_) = segment.content { self.document.group_end(index) } else { index + 1 };
             let (mut glsl, mut action) = (String::new(), Action::Replace);
             let stock = match &segment.content {
                 Content::Text(text) => text,
@@ -105,7 +113,6 @@ impl Reader<'_> {
                 let time = segment.removed.filter(|_| !stock.is_empty()).unwrap_or(segment.added);
                 host.push(Change { range, glsl, time, action });
             }
-            index = next;
         }
         host
     }
@@ -121,18 +128,19 @@ impl Reader<'_> {
                     if !ends_at_line_start(text) {
                         text.push('\n');
                     }
-                    let (position, host) = (self.chunks.len(), self.host(index));
+                    let inside = index + 1..self.document.group_end(index) - 1;
+                    let (position, host) = (self.chunks.len(), self.host(Some(inside.clone())));
                     if host.changes.is_empty() {
                         text.push_str(if text.is_empty() { include.line.trim_start() } else { &include.line });
-                    } else if host.text.trim().is_empty() {
+                    } else if lex(&host.text).next().is_none() {
                         // There is no token to hold on to, and nothing of the library's to keep.
-                        self.literal(index + 1..self.document.group_end(index), text);
+                        self.literal(inside.clone(), text);
                     } else {
                         let name = self.name_for(&include.chunk.name);
                         text.push_str(&format!("#include <{name}>"));
                         self.chunks.insert(position, (name, host));
                     }
-                    index = self.document.group_end(index) - 1;
+                    index = inside.end;
                 }
                 _ => {}
             }

@@ -105,7 +105,8 @@ fn module(graft: &Graft, uniforms: &Uniforms, programs: &Programs) -> String {
     imports.sort();
     let runtime = RUNTIME.map(without_types).join("\n");
     format!(
-        "import {} from 'three';\n\n{stages}const GRAFT = {};\n\n{exports}\n// The rest is the same in every module.\n\n{runtime}",
+        "import {} from 'three';\n\n{stages}const GRAFT = {};\n\n{exports}\n\
+         // The rest is the same in every module.\n\n{runtime}",
         list(imports),
         Code::object(fields).write(0),
     )

@@ -25,7 +25,7 @@ pub struct Programs {
 }
 
 /// The class of the three.js material that each base stands for.
-pub const CLASSES: [(&str, &str); 14] = [
+const CLASSES: [(&str, &str); 14] = [
     ("basic", "MeshBasicMaterial"),
     ("lambert", "MeshLambertMaterial"),
     ("phong", "MeshPhongMaterial"),

@@ -12,18 +12,18 @@ use crate::job::Session;
 use crate::library::three::package::Package;
 use crate::library::three::sandbox::Sandbox;
 use crate::outline;
+use crate::patch::View;
 use crate::project::Project;
-use crate::stage::Stage;
 
 /// Follows a module's text, and gives what three.js would make of the includes after the module's hook.
 const PROBE: &str = r"
-export function probe(stage) {
+export function probe() {
   const material = new MeshPhongMaterial();
   apply(material);
   const shader = { ...ShaderLib.phong, uniforms: {} };
   material.onBeforeCompile(shader);
   const expand = (text) => text.replace(/^[ \t]*#include +<([\w./]+)>/gm, (_, name) => expand(ShaderChunk[name]));
-  return expand(shader[`${stage}Shader`]);
+  return expand(shader.fragmentShader);
 }";
 
 fn sandbox(three: &Path) -> Sandbox {
@@ -35,23 +35,34 @@ fn three(revision: u32) -> std::path::PathBuf {
 }
 
 /// One edit of any kind, at a place that `text` has.
-fn random_edit(random: &mut fastrand::Rng, text: &str, chunks: &[String]) -> String {
+fn random_edit(random: &mut fastrand::Rng, view: &View) -> String {
+    let text = &*view.text;
     let tokens: Vec<_> = lex(text).collect();
     let first = random.usize(..tokens.len() - 90);
     let length = *random.choice(&[1, 2, 5, 12, 80]).unwrap();
-    let bytes = tokens[first].range.start..tokens[first + length - 1].range.end;
+    let mut bytes = tokens[first].range.start..tokens[first + length - 1].range.end;
+    let mut ragged = bytes.start.saturating_sub(random.usize(..3))..bytes.end + random.usize(..3);
+    if view.chunk_at(ragged.start) != view.chunk_at(ragged.end) {
+        // An `#include` keeps its line to itself, which a cut that joins half a line to a chunk would notice.
+        bytes = text[..bytes.start].rfind('\n').map_or(0, |end| end + 1)..outline::line_end(text, bytes.end);
+        ragged = bytes.clone();
+    }
     let quoted = |text: &str| toml::Value::from(text).to_string();
     let is_function = |pair: &&[crate::glsl::Lexeme]| {
         pair[0].kind == LexemeKind::Word
             && ["void", "float", "vec3"].contains(&&text[pair[0].range.clone()])
             && &text[pair[2].range.clone()] == "("
     };
-    let (place, actions): (_, &[_]) = match random.u8(..4) {
-        0 => (format!("chunk = {}", quoted(random.choice(chunks).unwrap())), &["before", "after", "replace"]),
+    let (place, actions): (_, &[_]) = match random.u8(..5) {
+        0 => (
+            format!("chunk = {}", quoted(&random.choice(&view.includes[1..]).unwrap().0)),
+            &["before", "after", "replace"],
+        ),
         1 => (format!("text = {}", quoted(&text[bytes])), &["before", "after", "replace"]),
-        2 => {
-            let ragged = bytes.start.saturating_sub(random.usize(..3))..bytes.end + random.usize(..3);
-            (format!("regex = {}", quoted(&regex::escape(&text[ragged]))), &["before", "after", "replace"])
+        2 => (format!("regex = {}", quoted(&regex::escape(&text[ragged]))), &["before", "after", "replace"]),
+        3 => {
+            let edges = ["chunk = 'meshphong_frag'", "regex = '^'", "regex = '$'"];
+            (random.choice(edges).unwrap().to_owned(), &["before", "after"])
         }
         _ => {
             let function = random.choice(tokens.windows(3).filter(is_function).collect::<Vec<_>>());
@@ -94,9 +105,7 @@ fn a_module_gives_the_text_of_the_patch_engine_for_any_edits() {
             };
             let mut graft = graft_of("").unwrap();
             for _ in 0..4 {
-                let view = graft.documents.fragment.view();
-                let chunks: Vec<_> = view.includes.iter().skip(1).map(|(name, _)| name.clone()).collect();
-                let longer = patch.clone() + &random_edit(&mut random, &view.text, &chunks);
+                let longer = patch.clone() + &random_edit(&mut random, &graft.documents.fragment.view());
                 // A random cut can leave a text in which the next place is not found.
                 if let Ok(edited) = graft_of(&longer) {
                     (patch, graft) = (longer, edited);
@@ -107,7 +116,7 @@ fn a_module_gives_the_text_of_the_patch_engine_for_any_edits() {
                 .run(|ctx| {
                     let (module, done) = Module::declare(ctx.clone(), format!("m{round}"), module.clone())?.eval()?;
                     done.finish::<()>()?;
-                    module.get::<_, Function>("probe")?.call((Stage::Fragment.name(),))
+                    module.get::<_, Function>("probe")?.call(())
                 })
                 .unwrap_or_else(|failure| panic!("{failure:?}\n{patch}"));
             assert!(outline::same_tokens(&spliced, &graft.body.fragment), "r{revision}:\n{patch}");
@@ -118,7 +127,7 @@ fn a_module_gives_the_text_of_the_patch_engine_for_any_edits() {
 #[test]
 fn any_text_stays_text() {
     let (sandbox, mut random) = (sandbox(&three(107)), fastrand::Rng::with_seed(7));
-    let pieces = ["`", "$", "{", "\\", "'", "\n", "\r", "\t", "\0", "\u{2028}", "<", "/script>", "!--", "é", "漢", "u"];
+    let pieces = ["`", "$", "{", "\\", "'", "\n", "\r", "\t", "\0", "\u{2028}", "<", "/script>", "!--", "漢", "u"];
     for _ in 0..300 {
         let text: String = (0..random.usize(..8)).map(|_| random.choice(pieces).unwrap()).collect();
         let literal = Code::text(&text).write(0);

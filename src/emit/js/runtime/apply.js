@@ -53,7 +53,8 @@ function graftAll(graft, owner, meshes, values) {
   const programs = new Set(materials.map(({ type }) => graft.programs[type]));
   for (const program of [...programs, ...shadows.map(([, program]) => program)]) {
     const stock = ShaderLib[`${program.base}RGBA`] ?? ShaderLib[`${program.base}`];
-    for (const stage of STAGES) patchStage(program[stage].source ?? stock[stage], stage, [{ graft, program, defines: {} }]);
+    const layers = [{ graft, program, defines: {} }];
+    for (const stage of STAGES) patchStage(program[stage].source ?? stock[stage], stage, layers);
   }
   const slots = settleUniforms(graft, owner, materials, values ?? {});
 

@@ -23,8 +23,8 @@ export function install(material, slots) {
   const state = stateOf(material);
   slots.forEach((slot, name) => state.slots.set(name, slot));
   // three.js does not call the hook again for a program that it has, so the tables that it holds are updated.
-  if (material.isShaderMaterial) state.tables.add(material.uniforms);
-  state.tables.forEach((table) => state.slots.forEach(({ uniform }, name) => Object.assign(table, { [name]: uniform })));
+  if (material.isShaderMaterial) attach(material.uniforms, state);
+  state.tables.forEach((table) => attach(table, state));
 
   const layers = [...state.layers.values()];
   const own = ownDefines(material);
@@ -41,6 +41,12 @@ export function install(material, slots) {
   override('customProgramCacheKey', chainKey);
   override('clone', chainClone);
   material.needsUpdate = true;
+}
+
+/** @type {(table: any, state: State) => void} */
+function attach(table, state) {
+  state.slots.forEach(({ uniform }, name) => (table[name] = uniform));
+  state.tables.add(table);
 }
 
 // The defines that the user has set on a material.
@@ -68,8 +74,8 @@ function chainHook(earlier, state) {
     const done = (shader[STATE] ??= new Set());
     const layers = [...state.layers.values()].filter(({ graft }) => !done.has(graft.name) && done.add(graft.name));
     for (const stage of STAGES) shader[stage] = patchStage(shader[stage], stage, layers);
-    state.slots.forEach(({ uniform }, name) => (shader.uniforms[name] = uniform));
-    state.tables.add(shader.uniforms);
+    // The table of a ShaderMaterial has them already, or what the user has put there since.
+    if (!state.tables.has(shader.uniforms)) attach(shader.uniforms, state);
   };
   // three.js tells programs apart by their hook's text, which is the same in every module.
   hook.toString = () => [earlier, ...[...state.layers.values()].map(({ graft }) => graft.key)].join('\n');

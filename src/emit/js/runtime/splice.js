@@ -82,7 +82,8 @@ function find(tokens, anchor, fail) {
   const { text, nth, count } = typeof anchor === 'string' ? { text: anchor, nth: 1, count: 1 } : anchor;
   const wanted = tokenize(text);
   const starts = [...tokens.keys()].filter((start) => wanted.every(([token], i) => tokens[start + i]?.[0] === token));
-  if (starts.length !== count) fail(anchor, starts.length ? `is there ${starts.length} times, not ${count}` : 'is gone');
+  if (starts.length === 0) fail(anchor, 'is gone');
+  if (starts.length !== count) fail(anchor, `is there ${starts.length} times, not ${count}`);
   return [starts[nth - 1], starts[nth - 1] + wanted.length - 1];
 }
 
