@@ -42,6 +42,8 @@ mod diff;
 mod emit;
 mod glsl;
 mod help;
+#[cfg(all(feature = "cli", feature = "three"))]
+mod import;
 mod job;
 mod library;
 mod limits;

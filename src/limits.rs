@@ -52,6 +52,10 @@ pub const SCRIPT_TIME: std::time::Duration = std::time::Duration::from_secs(10);
 #[cfg(feature = "render")]
 pub const PICTURE_SIDE: u32 = 4096;
 /// Pixels along a side of an image file.
+/// Globals that a file given to `import` uses and does not define.
+#[cfg(all(feature = "cli", feature = "three"))]
+pub const UNDEFINED_NAMES: usize = 64;
+/// Pixels along a side of a picture or an image file.
 #[cfg(feature = "render")]
 pub const IMAGE_SIDE: u32 = 8192;
 /// Bytes in the decoded images of one scene, and in the textures and shadow maps that draw it.

@@ -4,7 +4,7 @@ import js from '@eslint/js';
 import globals from 'globals';
 
 export default [
-  { ignores: ['**/target/', '**/dist/'] },
+  { ignores: ['**/target/', '**/dist/', 'tests/hooks/'] },
   js.configs.recommended,
   {
     rules: {

@@ -5,6 +5,8 @@ mod chunks;
 mod diff;
 mod expand;
 mod init;
+#[cfg(feature = "three")]
+mod import;
 mod print;
 #[cfg(feature = "render")]
 mod render;
@@ -44,6 +46,9 @@ enum Command {
     Render(render::Render),
     /// Show stock against patched, or what changes under another library or since a build
     Diff(diff::Diff),
+    /// Turn an onBeforeCompile function into a patch
+    #[cfg(feature = "three")]
+    Import(import::Import),
     /// List the library's programs and chunks, show an include tree or a chunk, or find a name
     Chunks(chunks::Chunks),
     /// Print the JSON Schema of a kind of file, for editors
@@ -70,6 +75,8 @@ pub fn main() -> ExitCode {
         #[cfg(feature = "render")]
         Command::Render(render) => Ok(render.run(session)),
         Command::Diff(diff) => diff.run(session),
+        #[cfg(feature = "three")]
+        Command::Import(import) => import.run(session),
         Command::Chunks(chunks) => chunks.run(session),
         Command::Schema { file } => {
             print::out(file.json());

@@ -72,6 +72,13 @@ codes! {
     /// A file that shadergraft did not make is in the way of its output.
     WouldOverwrite = "would-overwrite", Error;
 
+    /// `import` cannot run a hook, or make a patch of it.
+    Import = "import", Error;
+    /// A replace of an imported hook matches nothing.
+    UnmatchedReplace = "unmatched-replace", Warning;
+    /// A hook does something that its patch does not.
+    PartialImport = "partial-import", Warning;
+
     /// A scene cannot be drawn.
     Render = "render", Error;
     PixelMismatch = "pixel-mismatch", Error;

@@ -9,6 +9,8 @@ mod variables;
 
 use std::ops::Range;
 
+#[cfg(all(feature = "cli", feature = "three"))]
+pub use functions::Definition;
 pub use functions::definitions;
 pub use names::{Declaration, Guard, Outline, Role};
 pub use variables::{Qualifier, Variables, variables};
@@ -55,24 +57,17 @@ pub fn directives(text: &str) -> impl Iterator<Item = Directive<'_>> {
     })
 }
 
-/// The bytes of each token, and no bytes at the end of each directive: all that a compiler sees of a text.
-pub fn significant(text: &str) -> Vec<Range<usize>> {
-    let mut ranges = Vec::new();
-    for item in items(text) {
-        match item {
-            Item::Token(token) => ranges.push(token.range),
-            Item::Directive(Directive { range: Range { start, end }, .. }) => {
-                ranges.extend(lex(&text[start..end]).map(|token| start + token.range.start..start + token.range.end));
-                ranges.push(end..end);
-            }
-        }
-    }
-    ranges
-}
-
-/// Whether two texts differ only in white space and comments.
+/// Whether two texts have the same tokens, and their directives end at the same ones.
+#[cfg(any(test, all(feature = "cli", feature = "three")))]
 pub fn same_tokens(one: &str, other: &str) -> bool {
-    significant(one).into_iter().map(|range| &one[range]).eq(significant(other).into_iter().map(|range| &other[range]))
+    fn spellings(text: &str) -> impl Iterator<Item = Vec<&str>> {
+        items(text).map(|item| {
+            let (Item::Token(Lexeme { range, .. }) | Item::Directive(Directive { range, .. })) = item;
+            let part = &text[range];
+            lex(part).map(|token| &part[token.range]).collect()
+        })
+    }
+    spellings(one).eq(spellings(other))
 }
 
 /// The start of the first line after the `#version` and `#extension` lines at the top of a text, and

@@ -21,6 +21,8 @@ pub use declare::declare;
 pub use document::{Content, Document, Group, IncludeFault, Segment, Time, View};
 pub use edit::{Action, Edit, Needle, NeedleKind};
 pub use params::Value;
+#[cfg(all(feature = "cli", feature = "three"))]
+pub use search::find;
 pub use search::{Lost, find_in_text};
 #[cfg(test)]
 pub use {file::PatchFile, versions::Versions};
@@ -74,6 +76,14 @@ impl Patches {
         Ok(reader.patches)
     }
 
+    /// A patch that is not in a file, and requires none.
+    #[cfg(all(feature = "cli", feature = "three"))]
+    pub fn parse(source: &Arc<Source>) -> Result<Self> {
+        let mut patches = Patches::default();
+        let (file, named) = (config::parse(source)?, source.span(0..0));
+        patches.add(file, source.clone(), named, (&Table::default(), source), &Files::default()).map(|()| patches)
+    }
+
     /// The same patches and declarations, with only some of the edits.
     pub fn keeping(&self, mut keep: impl FnMut(&Edit) -> bool) -> Patches {
         let mut patches = self.clone();
@@ -83,6 +93,21 @@ impl Patches {
 
     pub fn edits(&self) -> impl Iterator<Item = &Edit> {
         self.list.iter().flat_map(|patch| &patch.edits)
+    }
+
+    fn add(
+        &mut self,
+        file: file::PatchFile,
+        source: Arc<Source>,
+        named: Span,
+        overrides: (&Table<At<Value>>, &Arc<Source>),
+        files: &Files,
+    ) -> Result<()> {
+        let params = params::Params::new((&file.params, &source), overrides)?;
+        self.declarations.add(&file, &source, &params)?;
+        let edits = file.edit.iter().map(|edit| Edit::read(edit, &source, &params, files)).collect::<Result<_>>()?;
+        self.list.push(Patch { source, named, edits, allow: file.allow });
+        Ok(())
     }
 }
 
@@ -126,12 +151,7 @@ impl Reader<'_> {
         }
         self.open.pop();
 
-        let params = params::Params::new((&file.params, &source), self.overrides)?;
         self.params.extend(file.params.keys().map(ToString::to_string));
-        self.patches.declarations.add(&file, &source, &params)?;
-        let edits =
-            file.edit.iter().map(|edit| Edit::read(edit, &source, &params, self.files)).collect::<Result<_>>()?;
-        self.patches.list.push(Patch { source, named, edits, allow: file.allow });
-        Ok(())
+        self.patches.add(file, source, named, self.overrides, self.files)
     }
 }

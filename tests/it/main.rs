@@ -1,13 +1,14 @@
 //! Tests that use shadergraft from outside. They are one crate, because each crate costs a link.
 
+mod builtin;
 mod commands;
 mod diagnostics;
 mod docs;
+mod fixtures;
+mod import;
 mod init;
 mod render;
 mod scenes;
-mod builtin;
-mod fixtures;
 mod support;
 mod sweep;
 mod targets;

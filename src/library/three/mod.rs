@@ -23,6 +23,8 @@ use rustc_hash::FxHashMap;
 use serde_json::json;
 
 use self::ask::{Asker, has_prefix, kind_json};
+#[cfg(feature = "cli")]
+pub use self::ask::{from_js, to_js};
 use self::package::Package;
 pub use self::package::{find, is_package};
 use self::pool::Pool;

@@ -1,6 +1,6 @@
 // The error by which these modules turn a request down. The engine's caller makes a diagnostic of it.
 
-/** @typedef {'unknown-feature' | 'impossible-variant' | 'library-fault' | 'library' | 'config'} Code */
+/** @typedef {'unknown-feature' | 'impossible-variant' | 'library-fault' | 'library' | 'config' | 'import'} Code */
 
 export class Refusal extends Error {
   /**

@@ -1,0 +1,3 @@
+float hash( float x ) {
+  return fract( sin( x ) * 43758.5 );
+}

@@ -1,0 +1,1 @@
+export const toFloat = (number) => number.toFixed(1);
