@@ -1,7 +1,7 @@
 // Draws the scenes of a project with real three.js in Chromium, and writes each as `<scene>.png` in its folder.
 //
 // Its argument is a JSON file of { "three": FOLDER, "folder": FOLDER, "project": the project file's contents }.
-// It shares no code with the library, and knows only stock materials.
+// It shares no code with the library. A material with patches comes from its module, built in the folder's `dist`.
 
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -24,7 +24,7 @@ async function draw({ materials, scenes }) {
       if (key === 'envMap') target[key] = await texture(value, THREE.EquirectangularReflectionMapping);
       else if (value.file || /\.png$/.test(value)) target[key] = await texture(value);
       else if (key === 'clippingPlanes') target[key] = [new THREE.Plane().setComponents(...value)];
-      else if (Array.isArray(value)) target[key].fromArray(value);
+      else if (Array.isArray(value)) (target[key].position ?? target[key]).fromArray(value);
       else if (typeof value === 'object') await assign(target[key], value);
       else if (target[key]?.isColor) target[key].set(value);
       else target[key] = THREE[value] ?? value;
@@ -33,19 +33,33 @@ async function draw({ materials, scenes }) {
     return target;
   }
 
-  async function object({ material: name, geometry: solid, properties = {}, instances, ...rest }) {
-    const { base } = materials[name];
+  async function patched({ uniforms = {}, ...mesh }) {
+    const module = materials[mesh.material].patches && (await import(`/project/dist/${mesh.material}.js`));
+    const made = await object(mesh, module?.createMaterial?.());
+    const value = async (given) => (given.file || /\.png$/.test(given) ? texture(given) : given);
+    const values = await Promise.all(Object.entries(uniforms).map(async ([name, given]) => [name, await value(given)]));
+    module?.applyTo(made, Object.fromEntries(values));
+    return made;
+  }
+
+  async function object({ material: name, geometry: solid, properties = {}, instances, ...rest }, own) {
+    const { base = 'basic' } = materials[name];
     const [materialClass, objectClass] = classes[base] ?? [`Mesh${capital(base)}`, 'Mesh'];
-    const material = await assign(new THREE[`${materialClass}Material`](), properties);
+    const material = await assign(own ?? new THREE[`${materialClass}Material`](), properties);
     if (base === 'sprite') return assign(new THREE.Sprite(material), rest);
     const type = capital(solid.type);
-    const geometry = new (THREE[`${type}BufferGeometry`] ?? THREE[`${type}Geometry`])(...solid.args);
+    const geometry = new (THREE[`${type}BufferGeometry`] ?? THREE[`${type}Geometry`])(...(solid.args ?? []));
     if (base === 'dashed') return assign(new THREE.Line(geometry.toNonIndexed(), material).computeLineDistances(), rest);
     if (!instances) return assign(new THREE[objectClass](geometry, material), rest);
     const mesh = new THREE.InstancedMesh(geometry, material, instances.length);
-    instances.forEach(({ position, color }, i) => {
-      mesh.setMatrixAt(i, new THREE.Matrix4().makeTranslation(...position));
-      mesh.setColorAt(i, new THREE.Color(color));
+    instances.forEach(({ position, rotation = [0, 0, 0], color = 'white', ...attributes }, i) => {
+      const matrix = new THREE.Matrix4().makeRotationFromEuler(new THREE.Euler(...rotation));
+      mesh.setMatrixAt(i, matrix.setPosition(...position));
+      if (instances.some((instance) => instance.color)) mesh.setColorAt(i, new THREE.Color(color));
+      for (const [key, value] of Object.entries(attributes)) {
+        const values = new Float32Array(instances.flatMap((instance) => instance[key]));
+        geometry.setAttribute(key, new THREE.InstancedBufferAttribute(values, value.length ?? 1));
+      }
     });
     return assign(mesh, rest);
   }
@@ -59,12 +73,18 @@ async function draw({ materials, scenes }) {
     renderer.localClippingEnabled = true;
     await assign(renderer, settings);
     const scene = new THREE.Scene();
-    scene.background = new THREE.Color(background);
+    scene.background = new THREE.Color(background ?? 0);
     if (environment) scene.environment = await texture(environment, THREE.EquirectangularReflectionMapping);
-    for (const { type, ...light } of lights) scene.add(await assign(new THREE[`${capital(type)}Light`](), light));
-    for (const mesh of meshes) scene.add(await object(mesh));
-    const camera = new THREE.PerspectiveCamera(45, size[0] / size[1], 0.1, 100);
-    camera.position.z = 5;
+    if (rest.fog) scene.fog = await assign(new THREE.Fog(), rest.fog);
+    for (const { type, ...properties } of lights) {
+      const light = await assign(new THREE[`${capital(type)}Light`](), properties);
+      scene.add(light, light.target ?? new THREE.Group());
+    }
+    for (const mesh of meshes) scene.add(await patched(mesh));
+    const { position = [0, 0, 5], lookAt = [0, 0, 0], fov = 45 } = rest.camera ?? {};
+    const camera = new THREE.PerspectiveCamera(fov, size[0] / size[1], 0.1, 100);
+    camera.position.fromArray(position);
+    camera.lookAt(...lookAt);
     renderer.render(scene, camera);
     pictures[name] = renderer.domElement.toDataURL().split(',')[1];
     renderer.forceContextLoss();

@@ -7,6 +7,7 @@ mod docs;
 mod fixtures;
 mod import;
 mod init;
+mod javascript;
 mod render;
 mod scenes;
 mod support;

@@ -1,0 +1,2 @@
+#include <begin_vertex>
+transformed *= 1.0;

@@ -1,0 +1,1 @@
+gl_FragColor.b = 1.0 - red;
