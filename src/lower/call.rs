@@ -55,6 +55,7 @@ impl Body<'_, '_> {
             }
             let returns = this.globals.module.functions[function].result.is_some();
             let result = returns.then(|| this.leaf(Expression::CallResult(function)));
+            this.globals.size += arguments.len();
             this.push(Statement::Call { function, arguments, result });
             result
         });

@@ -38,7 +38,7 @@ pub(super) struct Globals<'a> {
     /// By the id of their signature.
     pub functions: FxHashMap<u64, Handle<naga::Function>>,
     pub problems: Vec<Problem>,
-    /// How many expressions its functions have so far.
+    /// How many expressions and arguments of calls its functions have so far.
     pub size: usize,
     privates: FxHashMap<Name, Variable>,
     constants: FxHashMap<Name, Option<Handle<naga::Constant>>>,
