@@ -14,7 +14,9 @@ use std::sync::Arc;
 use include_dir::{Dir, DirEntry, include_dir};
 use indexmap::IndexMap;
 
-pub use chunks::{collect, read_chunks};
+#[cfg(feature = "three")]
+pub use chunks::collect;
+pub use chunks::read_chunks;
 pub use manifest::Manifest;
 
 use super::{Chunk, Chunks, Feature, Kind, Library, Setup, Subject};
