@@ -17,7 +17,7 @@
 //! - Every function that is called has a definition, and none reaches itself. A function that returns a value may
 //!   still run off its end, and statements may follow a jump.
 //! - A [`Global`] or [`Function`] knows no position in any text, so shaders that have it in common share one. Its
-//!   [`Span`]s count tokens from the start of its own top-level declaration, and [`Shader::place`] turns them to bytes.
+//!   [`Span`]s count tokens from the start of its top-level declaration, and [`Shader::place`] turns them to bytes.
 
 use std::ops::{Deref, Index, Range};
 use std::sync::Arc;

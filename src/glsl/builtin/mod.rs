@@ -1,6 +1,7 @@
 //! The functions and variables that the language provides.
 
 mod functions;
+mod textures;
 mod variables;
 
 pub(super) use self::functions::{Family, Overload, family, function_names};

@@ -36,6 +36,13 @@ impl Variable {
     }
 }
 
+impl Global {
+    /// Whether it is a built-in array that a shader may declare again, to give it a size.
+    pub(in crate::glsl) fn is_resizable(&self) -> bool {
+        matches!(self.storage, Storage::Builtin(Variable::ClipDistance | Variable::CullDistance))
+    }
+}
+
 static TABLE: LazyLock<Vec<(&str, Availability, Predeclared)>> = LazyLock::new(|| {
     let vec = |size| Type::Vector(Scalar::Float, size);
     let array = |element, length| Type::Array(Arc::new(element), length);

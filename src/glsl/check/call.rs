@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glsl_lang::ast;
 
+use super::names::Wanted;
 use super::scope::{Named, Symbol};
 use super::specifier::{Shape, defines_struct};
 use super::{Checker, Outcome};
@@ -84,7 +85,7 @@ impl Checker<'_> {
             None if family.is_some_and(|family| family.exists(self.dialect)) => &[],
             None => {
                 let reason = family.and_then(|family| family.explain_absence(self.dialect));
-                return self.undeclared(named, "function", reason.or_else(|| self.newer_word(named)));
+                return self.undeclared(named, Wanted::Function, reason.or_else(|| self.newer_word(named)));
             }
         };
         let arguments = arguments?;
@@ -109,8 +110,9 @@ impl Checker<'_> {
             if parameter.direction != Direction::In
                 && self.write_to(argument, parameter.direction == Direction::InOut).is_err()
             {
-                let last = self.problems.last_mut().map(|problem| &mut problem.message);
-                last.into_iter().for_each(|message| *message += &format!(", as `{signature}` would"));
+                if let Some(refusal) = self.problems.last_mut() {
+                    refusal.message += &format!(", as `{signature}` would");
+                }
                 return self.already_reported();
             }
         }

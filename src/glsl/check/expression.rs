@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use glsl_lang::ast::{self, ExprData as Syntax};
 
+use super::names::Wanted;
 use super::scope::{Named, Symbol};
 use super::{Checker, Outcome};
 use crate::diagnostic::Code;
-use crate::glsl::builtin::{self, Builtin, BuiltinVariable, Predeclared};
+use crate::glsl::builtin::{self, Builtin, Predeclared};
 use crate::glsl::tree::*;
 use crate::glsl::types::{Constant, Literal, Type};
 use crate::glsl::webgl;
@@ -97,8 +98,8 @@ impl Checker<'_> {
 
     /// Whether this is `gl_ClipDistance` or `gl_CullDistance` as it is built in, with no size.
     pub(super) fn lacks_size(&self, id: ExprId) -> bool {
-        matches!(&self.body.expressions[id].kind, ExprKind::Global(global) if global.span == Span::default()
-            && matches!(global.storage, Storage::Builtin(BuiltinVariable::ClipDistance | BuiltinVariable::CullDistance)))
+        let ExprKind::Global(global) = &self.body.expressions[id].kind else { return false };
+        global.is_resizable() && global.span == Span::default()
     }
 
     pub(super) fn refuse_unsized<T>(&mut self, id: ExprId) -> Outcome<T> {
@@ -205,7 +206,7 @@ impl Checker<'_> {
                     let is_function = builtin::family(named.id).is_some_and(|family| family.exists(self.dialect));
                     let call =
                         is_function.then(|| format!("`{}` is a built-in function, and needs arguments", named.name));
-                    self.undeclared(named, "variable", reason.or(call))
+                    self.undeclared(named, Wanted::Variable, reason.or(call))
                 }
             };
         };

@@ -15,6 +15,7 @@ use crate::glsl::cache::digest;
 use crate::glsl::tree::*;
 use crate::glsl::types::Type;
 use crate::glsl::webgl;
+use crate::limits;
 
 /// GLSL ES 3.00 keeps the names of all built-in functions. Chromium lets a shader take these.
 const OVERLOADABLE: [&str; 6] = ["mix", "texture", "textureLod", "textureGrad", "textureSize", "texelFetch"];
@@ -185,8 +186,8 @@ impl Checker<'_> {
             }
         };
         let Some(earlier) = overloads.iter().find(|earlier| earlier.signature.id == signature.id) else {
-            if overloads.len() == crate::limits::OVERLOADS {
-                let message = format!("`{name}` has more than {} overloads", crate::limits::OVERLOADS);
+            if overloads.len() == limits::OVERLOADS {
+                let message = format!("`{name}` has more than {} overloads", limits::OVERLOADS);
                 return self.error(Code::Limit, named.span, message).stop();
             }
             return Ok(());

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glsl_lang::ast::{self, StorageQualifierData as Keyword};
 
 use super::declaration::Head;
+use super::names::Wanted;
 use super::qualifier::{Kind, Layout, Qualifiers};
 use super::scope::{Named, Symbol};
 use super::specifier::{Owner, Shape};
@@ -84,11 +85,10 @@ impl Checker<'_> {
     /// The storage of `gl_ClipDistance` or `gl_CullDistance`, if this declares one of them again to give it a size.
     pub(super) fn resized_builtin(&self, named: Named, storage: Storage, ty: &Type) -> Option<Storage> {
         let Ok(Predeclared::Variable(original)) = builtin::predeclared(named.name, self.dialect) else { return None };
-        let resizable =
-            matches!(original.storage, Storage::Builtin(BuiltinVariable::ClipDistance | BuiltinVariable::CullDistance));
+
         let direction = if self.dialect.stage == Stage::Vertex { Storage::Output } else { Storage::Input };
         let fits = *ty.element() == Type::FLOAT && ty.length().is_some_and(|length| length <= webgl::CLIP_DISTANCES);
-        (resizable && storage == direction && fits).then_some(original.storage)
+        (original.is_resizable() && storage == direction && fits).then_some(original.storage)
     }
 
     pub(super) fn make_invariant(&mut self, named: Named) -> Outcome<()> {
@@ -99,7 +99,7 @@ impl Checker<'_> {
             None => match builtin::predeclared(named.name, self.dialect) {
                 Ok(Predeclared::Variable(global)) => global.storage,
                 Ok(Predeclared::Constant(_)) => Storage::Const,
-                Err(reason) => return self.undeclared(named, "variable", reason),
+                Err(reason) => return self.undeclared(named, Wanted::Variable, reason),
             },
         };
         let allowed = match storage {

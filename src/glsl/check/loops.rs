@@ -7,8 +7,8 @@ use super::{Checker, Outcome};
 use crate::glsl::tree::*;
 use crate::glsl::types::Type;
 
-const FORM: &str = "GLSL ES 1.00 has only loops such as `for ( int i = 0; i < LIMIT; i ++ )`, whose start, limit and step \
-    are constant; use `break` to leave one early";
+const FORM: &str = "GLSL ES 1.00 has only loops such as `for ( int i = 0; i < LIMIT; i ++ )`, whose start, limit and \
+    step are constant; use `break` to leave one early";
 
 impl Checker<'_> {
     pub(super) fn iteration(&mut self, iteration: &ast::IterationStatement, block: &mut Block) {
@@ -93,9 +93,11 @@ impl Checker<'_> {
                 let is_index =
                     |value: ExprId| matches!(expressions[value].kind, ExprKind::Local(local) if local == index);
                 use BinaryOp::*;
-                let compares = |condition: ExprId| {
-                    matches!(expressions[condition].kind, ExprKind::Binary(Less | LessEqual | Greater | GreaterEqual | Equal | NotEqual, left, right)
-                        if is_index(left) && is_constant(right))
+                let compares = |condition: ExprId| match expressions[condition].kind {
+                    ExprKind::Binary(Less | LessEqual | Greater | GreaterEqual | Equal | NotEqual, left, right) => {
+                        is_index(left) && is_constant(right)
+                    }
+                    _ => false,
                 };
                 let advances = |step: ExprId| match expressions[step].kind {
                     ExprKind::Step { target, .. } => is_index(target),

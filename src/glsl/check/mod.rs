@@ -8,13 +8,16 @@
 mod access;
 mod call;
 mod construct;
+mod conversion;
 mod declaration;
 mod expression;
 mod function;
 mod interface;
 mod loops;
+mod names;
 mod operator;
 mod qualifier;
+mod recovery;
 mod report;
 mod scope;
 mod specifier;
@@ -36,6 +39,7 @@ use super::token::{Id, Token};
 use super::tree::{Declared, Function, Global, Name, Shader, Signature, Span, Storage, Version};
 use super::webgl::Extensions;
 use crate::limits;
+use crate::stage::Stage;
 
 /// What a valid top-level declaration adds to a shader.
 #[derive(Default)]
@@ -275,7 +279,7 @@ impl Checker<'_> {
     fn finish(mut self, invariant_all: bool) -> Result<Shader, Vec<Problem>> {
         let text = self.parser.text;
         self.shader.positions = self.tokens.iter().map(|token| text.range(token.used)).collect();
-        if invariant_all && self.dialect.stage == crate::stage::Stage::Vertex {
+        if invariant_all && self.dialect.stage == Stage::Vertex {
             let outputs = self.shader.globals.iter().filter(|global| global.storage == Storage::Output);
             let names = outputs.map(|global| global.name.clone()).chain(["gl_Position".into(), "gl_PointSize".into()]);
             self.shader.invariant.extend(names);

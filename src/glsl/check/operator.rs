@@ -6,7 +6,7 @@ use super::{Checker, Outcome};
 use crate::glsl::fold;
 use crate::glsl::tree::BinaryOp::{self, *};
 use crate::glsl::tree::{ExprId, ExprKind, Span, UnaryOp};
-use crate::glsl::types::{Literal, Scalar, Type};
+use crate::glsl::types::{Constant, Literal, Scalar, Type};
 
 impl Checker<'_> {
     pub(super) fn unary(&mut self, written: &ast::UnaryOp, operand: &ast::Expr, span: Span) -> Outcome<ExprId> {
@@ -191,8 +191,7 @@ impl Checker<'_> {
                 .stop();
         }
         let [test, yes, no] = [condition, accept, reject].map(|id| self.body.expressions[id].constant.as_ref());
-        let pick =
-            |((test, yes), no): ((&crate::glsl::Constant, _), _)| if test[0] == Literal::Bool(true) { yes } else { no };
+        let pick = |((test, yes), no): ((&Constant, _), _)| if test[0] == Literal::Bool(true) { yes } else { no };
         let constant = test.zip(yes).zip(no).map(pick).cloned();
         self.push(ExprKind::Select { condition, accept, reject }, ty, constant, span)
     }

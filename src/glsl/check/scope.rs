@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::glsl::token::Id;
-use crate::glsl::tree::{Global, LocalId, Name, Signature};
+use crate::glsl::tree::{Global, LocalId, Name, Signature, Span};
 use crate::glsl::types::{Dimension, Precision, Sampler, Scalar, Struct, Type};
 use crate::stage::Stage;
 
@@ -152,5 +152,5 @@ impl Precisions {
 pub(super) struct Named<'a> {
     pub name: &'a Name,
     pub id: Id,
-    pub span: crate::glsl::tree::Span,
+    pub span: Span,
 }

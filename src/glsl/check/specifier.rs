@@ -5,12 +5,14 @@ use std::sync::Arc;
 use glsl_lang::ast;
 use rustc_hash::FxHashMap;
 
+use super::names::Wanted;
 use super::qualifier::{Kind, Layout, Qualifiers};
 use super::scope::{Named, Precisions, Symbol};
 use super::{Checker, Outcome};
 use crate::diagnostic::Code;
 use crate::glsl::parse::{Word, word};
-use crate::glsl::tree::{Name, Span};
+use crate::glsl::token::Id;
+use crate::glsl::tree::{Name, Span, Version};
 use crate::glsl::types::{Field, Literal, Precision, Struct, Type};
 use crate::glsl::webgl;
 use crate::limits;
@@ -66,14 +68,13 @@ impl Checker<'_> {
                     .label(declared, "declared here")
                     .stop()
             }
-            None => self.undeclared(named, "type", self.newer_word(named)),
+            None => self.undeclared(named, Wanted::Type, self.newer_word(named)),
         }
     }
 
     /// Help for a word that only GLSL ES 3.00 knows.
     pub(super) fn newer_word(&self, named: Named) -> Option<String> {
-        let known =
-            word(named.id, crate::glsl::tree::Version::Es300).is_some_and(|word| !matches!(word, Word::Reserved));
+        let known = word(named.id, Version::Es300).is_some_and(|word| !matches!(word, Word::Reserved));
         known.then(|| format!("`{}` belongs to GLSL ES 3.00, and this shader is GLSL ES 1.00", named.name))
     }
 
@@ -123,7 +124,7 @@ impl Checker<'_> {
         if precision.is_none() {
             let base = ty.element().scalar().map_or(ty.element().clone(), Type::Scalar);
             // One statement is missing, however many declarations need it.
-            if self.excused.insert(crate::glsl::token::Id::of(&format!("precision {base}"))) {
+            if self.excused.insert(Id::of(&format!("precision {base}"))) {
                 let help = format!("put `precision highp {base};` before it");
                 self.mismatch(span, format!("`{base}` has no default precision in this shader")).help(help);
             }

@@ -5,6 +5,7 @@ use crate::glsl::builtin::BuiltinVariable;
 use crate::glsl::problem::{Detail, Place, Problem};
 use crate::glsl::tree::{Declared, Function, Shader, Storage, Version};
 use crate::glsl::webgl;
+use crate::limits;
 use crate::stage::Stage;
 
 pub(super) fn check(shader: &Shader) -> Vec<Problem> {
@@ -57,7 +58,7 @@ fn calls(shader: &Shader) -> Vec<Problem> {
                 Some((_, below)) => path.push((caller, next + 1, depth.max(below + 1))),
                 None => {
                     let message = format!("`{}` has a prototype, but is never defined", signature.name);
-                    if problems.len() < crate::limits::SHADER_PROBLEMS
+                    if problems.len() < limits::SHADER_PROBLEMS
                         && problems.iter().all(|earlier: &Problem| earlier.message != message)
                     {
                         let detail = Detail::Undeclared { name: signature.name.to_string() };

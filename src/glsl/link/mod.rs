@@ -10,6 +10,7 @@ use super::builtin::BuiltinVariable;
 use super::problem::{Place, Problem};
 use super::tree::{Declared, Global, Interpolation, Name, Shader, Span, Storage, Version};
 use super::types::{Field, Precision, Type};
+use super::webgl::Extension;
 use crate::diagnostic::Code;
 use crate::stage::{Stage, Stages};
 use crate::{limits, suggest};
@@ -221,7 +222,7 @@ impl Linker<'_> {
             }
         }
         if self.vertex.shader.views.is_some()
-            && !self.fragment.shader.extensions.has(super::webgl::Extension::Multiview)
+            && !self.fragment.shader.extensions.has(Extension::Multiview)
         {
             let message =
                 "the vertex shader has `num_views`, so this one needs `#extension GL_OVR_multiview2 : require`";

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Halt, Preprocessor};
 use crate::diagnostic::Code;
+use crate::glsl::counted;
 use crate::glsl::lexer::LexemeKind;
 use crate::glsl::problem::Detail;
 use crate::glsl::token::{Bytes, Id, Token};
@@ -321,7 +322,7 @@ impl Preprocessor<'_> {
             arguments.push(argument);
         }
         if arguments.len() != expected {
-            let (takes, given) = (crate::glsl::counted(expected, "argument"), arguments.len());
+            let (takes, given) = (counted(expected, "argument"), arguments.len());
             let place = self.text.place(&[Token { used: defined_at, ..name }]);
             let message = format!("the macro `{spelling}` takes {takes}, but is given {given}");
             self.report(Code::Syntax, name, message).label(place, "defined here");
