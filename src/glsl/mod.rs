@@ -61,14 +61,17 @@ impl Compiler {
         let source = preprocess::preprocess(&text);
         let fingerprint = fingerprint(stage, &source);
         let (mut shader, mut problems) = (None, source.problems);
-        if source.trustworthy {
-            let outline = parse::Outline::new(source.tokens, source.version);
-            let parser = parse::Parser { text: &text, outline: &outline, cache: &self.parsed };
-            let settings = check::Settings { extensions: &source.extensions, invariant_all: source.invariant_all };
-            match check::check(&parser, &self.checked, &settings) {
-                Ok(checked) => shader = problems.is_empty().then(|| Arc::new(checked)),
-                Err(found) => problems.extend(found),
-            }
+        let outline = parse::Outline::new(source.tokens, source.version);
+        let parser = parse::Parser { text: &text, outline: &outline, cache: &self.parsed };
+        let settings = check::Settings {
+            extensions: &source.extensions,
+            invariant_all: source.invariant_all,
+            complete: source.trusted_until.is_none(),
+        };
+        let is_trusted = |problem: &Problem| source.trusted_until.is_none_or(|end| problem.place.range.start < end);
+        match check::check(&parser, &self.checked, &settings) {
+            Ok(checked) => shader = problems.is_empty().then(|| Arc::new(checked)),
+            Err(found) => problems.extend(found.into_iter().filter(is_trusted)),
         }
         problems.sort_by_key(|problem| problem.place.range.start);
         // A slip in a macro shows at each use, with the same label.

@@ -25,7 +25,7 @@ pub(super) struct Body {
     pub result: Option<Type>,
     pub const_parameters: Vec<bool>,
     pub returns: bool,
-    /// Some of it could not be understood, so what it seems to lack may be there.
+    /// Some of it did not parse, so what it seems to lack may be there.
     pub skipped: bool,
     pub loops: u32,
     pub switches: u32,

@@ -44,7 +44,8 @@ impl Checker<'_> {
         });
 
         let mut finished = std::mem::take(&mut self.body);
-        if signature.result != Type::Void && named.name != "main" && !finished.returns && !finished.skipped {
+        // Another error may be a misspelt `return`.
+        if signature.result != Type::Void && !finished.returns && !self.item.spoiled {
             let message = format!("`{}` must return `{}`, but has no `return`", named.name, signature.result);
             self.mismatch(named.span, message);
         }

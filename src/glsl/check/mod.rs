@@ -70,6 +70,8 @@ pub(super) struct Settings<'a> {
     /// What is turned on from each token onwards.
     pub extensions: &'a [(u32, Extensions)],
     pub invariant_all: bool,
+    /// The tokens are all that the shader has.
+    pub complete: bool,
 }
 
 pub(super) fn check(parser: &Parser, cache: &Cache<Checked>, settings: &Settings) -> Result<Shader, Vec<Problem>> {
@@ -106,7 +108,7 @@ pub(super) fn check(parser: &Parser, cache: &Cache<Checked>, settings: &Settings
     while (next as usize) < checker.tokens.len() && !checker.has_given_up() {
         next = checker.top_level(next, cache);
     }
-    checker.finish(settings.invariant_all)
+    checker.finish(settings)
 }
 
 struct Checker<'a> {
@@ -154,7 +156,8 @@ impl Checker<'_> {
     fn top_level(&mut self, start: u32, cache: &Cache<Checked>) -> u32 {
         let piece = self.parser.outline.piece(start, self.tokens.len() as u32);
         let key = self.key_of(&piece);
-        self.item = Item { first_token: start, key, ..Item::default() };
+        let spoiled = self.parser.outline.supplied_in(start..piece.end).is_some();
+        self.item = Item { first_token: start, key, spoiled, ..Item::default() };
         let affordable = |checked: &Arc<Checked>| self.folded + checked.folded <= limits::CONSTANT_COMPONENTS;
         let problems_before = self.problems.len();
         let end = if let Some(checked) = cache.get(key).filter(affordable) {
@@ -276,16 +279,16 @@ impl Checker<'_> {
         });
     }
 
-    fn finish(mut self, invariant_all: bool) -> Result<Shader, Vec<Problem>> {
+    fn finish(mut self, settings: &Settings) -> Result<Shader, Vec<Problem>> {
         let text = self.parser.text;
         self.shader.positions = self.tokens.iter().map(|token| text.range(token.used)).collect();
-        if invariant_all && self.dialect.stage == Stage::Vertex {
+        if settings.invariant_all && self.dialect.stage == Stage::Vertex {
             let outputs = self.shader.globals.iter().filter(|global| global.storage == Storage::Output);
             let names = outputs.map(|global| global.name.clone()).chain(["gl_Position".into(), "gl_PointSize".into()]);
             self.shader.invariant.extend(names);
         }
         // These rules are about what is absent, and broken code may only seem to lack it.
-        if self.problems.is_empty() {
+        if self.problems.is_empty() && settings.complete {
             self.problems = whole::check(&self.shader);
         }
         if self.problems.is_empty() { Ok(self.shader) } else { Err(self.problems) }

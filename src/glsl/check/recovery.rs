@@ -35,8 +35,7 @@ impl Checker<'_> {
     pub(super) fn account_for_braces(&mut self, tokens: Range<u32>, problems_before: usize) -> u32 {
         let outline = self.parser.outline;
         let previous = |this: &Self, token: u32| this.place_of_token(token.max(1) - 1).range;
-        let supplied = outline.supplied.get(outline.supplied.partition_point(|&token| token < tokens.start));
-        if let Some(&token) = supplied.filter(|token| tokens.contains(token)) {
+        if let Some(token) = outline.supplied_in(tokens.clone()) {
             // A syntax error inside shows better where the brace was left out.
             let inside = self.problems[problems_before..].iter_mut().find_map(|problem| match &mut problem.detail {
                 Detail::Syntax { fault, .. } => Some(fault),

@@ -59,12 +59,7 @@ impl Checker<'_> {
             ast::StatementData::Declaration(declaration) => self.declaration(declaration, Some(block)),
             ast::StatementData::Expression(expression) => {
                 let evaluated = expression.0.as_ref().filter(|expression| !self.names_struct(expression));
-                match evaluated.map(|expression| self.root(expression)) {
-                    Some(Ok(expression)) => block.push(Statement::Expr(expression)),
-                    // It may be a misspelt `return`.
-                    Some(Err(_)) => self.body.skipped = true,
-                    None => {}
-                }
+                block.extend(evaluated.and_then(|expression| self.root(expression).ok()).map(Statement::Expr));
             }
             ast::StatementData::Compound(_) => block.push(Statement::Block(self.scoped(|checker| checker.block(span)))),
             ast::StatementData::Selection(selection) => {

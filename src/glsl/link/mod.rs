@@ -221,9 +221,7 @@ impl Linker<'_> {
                 );
             }
         }
-        if self.vertex.shader.views.is_some()
-            && !self.fragment.shader.extensions.has(Extension::Multiview)
-        {
+        if self.vertex.shader.views.is_some() && !self.fragment.shader.extensions.has(Extension::Multiview) {
             let message =
                 "the vertex shader has `num_views`, so this one needs `#extension GL_OVR_multiview2 : require`";
             let mut problem = Problem::new(Code::Link, self.fragment.main(), message);

@@ -93,6 +93,12 @@ impl Outline {
         self.tokens = repaired;
     }
 
+    /// The first `}` among these tokens that the text lacks.
+    pub fn supplied_in(&self, tokens: Range<u32>) -> Option<u32> {
+        let first = self.supplied.get(self.supplied.partition_point(|&token| token < tokens.start));
+        first.copied().filter(|token| tokens.contains(token))
+    }
+
     /// Whether the tokens from `index` on look like `type name (`.
     pub fn starts_function(&self, index: usize) -> bool {
         let rest = &self.tokens[index.min(self.tokens.len())..];

@@ -26,8 +26,8 @@ pub(super) struct Preprocessed {
     pub invariant_all: bool,
     pub live: Vec<Range<usize>>,
     pub problems: Vec<Problem>,
-    /// After some problems the tokens are not what the author meant, and to check them would only mislead.
-    pub trustworthy: bool,
+    /// Where a problem stopped preprocessing: the offset in the text at which the last whole statement before it ends.
+    pub trusted_until: Option<usize>,
 }
 
 pub(super) fn preprocess(text: &Text) -> Preprocessed {
@@ -48,11 +48,11 @@ pub(super) fn preprocess(text: &Text) -> Preprocessed {
             invariant_all: false,
             live: Vec::new(),
             problems: Vec::new(),
-            trustworthy: true,
+            trusted_until: None,
         },
     };
     if preprocessor.run().is_err() {
-        preprocessor.out.trustworthy = false;
+        preprocessor.keep_whole_statements();
     }
     preprocessor.end_live_text(text.joined.len());
     preprocessor.out
@@ -96,6 +96,17 @@ impl Preprocessor<'_> {
             }
         }
         self.expect_conditionals_closed()
+    }
+
+    /// Drops the tokens that the last problem casts doubt on.
+    fn keep_whole_statements(&mut self) {
+        let trouble = self.out.problems.last().filter(|problem| problem.code != Code::Limit);
+        let trouble = trouble.map_or(0, |problem| problem.place.range.start);
+        let start = |token: &Token| self.text.range(token.used).start as usize;
+        let ends_statement = |token: &Token| (token.is(";") || token.is("}")) && start(token) < trouble;
+        let kept = self.out.tokens.iter().rposition(ends_statement).map_or(0, |last| last + 1);
+        self.out.tokens.truncate(kept);
+        self.out.trusted_until = Some(self.out.tokens.last().map_or(0, start));
     }
 
     /// The next token of live code, obeying the directives before it.

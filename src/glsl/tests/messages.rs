@@ -111,6 +111,13 @@ fn a_directive_that_fails_stops_the_shader() {
 }
 
 #[test]
+fn code_before_a_failed_directive_is_still_checked() {
+    let text = "float f();\nfloat g() {\nf();\n#if A\n#endif\nreturn 1;\n}";
+    assert_eq!(report(text, "").lines().filter(|line| line.starts_with("vert")).count(), 1);
+    assert!(report(&format!("float a = 1;\n{text}"), "").starts_with("vert:1 «1» type-mismatch"));
+}
+
+#[test]
 fn pasted_characters_are_named() {
     let lines =
         ["float\u{a0}a = 1.0;", "a = “b”;", "a = –a;", "a = a\u{200b};", "a = a； a;", "float größe;", "a = $a;"];
