@@ -4,9 +4,9 @@ mod check;
 mod chunks;
 mod diff;
 mod expand;
-mod init;
 #[cfg(feature = "three")]
 mod import;
+mod init;
 mod print;
 #[cfg(feature = "render")]
 mod render;
