@@ -36,7 +36,12 @@ fn explain(message: &str, span: &Span) -> Diagnostic {
         '‘' | '’' | '“' | '”' => Some("this line has a curly quote; type a straight one"),
         _ => None,
     });
-    Diagnostic::new(Code::Config, message.replace("missing field", "missing key")).maybe_help(pasted.map(Into::into))
+    let is_single_table = message.ends_with("map, expected a sequence") && line.starts_with('[');
+    let doubled = is_single_table.then(|| format!("there can be several of these, so write `[{}]`", line.trim_end()));
+    let words = [("missing field", "missing key"), ("type: map", "type: table"), ("sequence", "list"), ("a map", "a table")];
+    let message = words.into_iter().fold(message.to_owned(), |message, (theirs, ours)| message.replace(theirs, ours));
+    let message = message.split_once("expected struct ").map_or(message.clone(), |(start, _)| format!("{start}expected a table"));
+    Diagnostic::new(Code::Config, message).maybe_help(pasted.map(Into::into).or(doubled))
 }
 
 /// A value or key, and the bytes that spell it. Compares and hashes as the value alone.

@@ -15,6 +15,24 @@ use crate::outline::Outline;
 use crate::patch::{Content, Edit, Group, Patches};
 use crate::source::Span;
 
+/// One cause may break many of the library's lines. The first stands for them all.
+pub fn diagnose_all(findings: &[Finding], graft: &Graft, checker: &Checker) -> Vec<Diagnostic> {
+    let mut diagnostics = Vec::<(Diagnostic, usize)>::new();
+    for finding in findings {
+        let Some(diagnostic) = diagnose(finding, graft, checker) else { continue };
+        let has_same_cause = |first: &Diagnostic| (first.code, &first.span) == (diagnostic.code, &diagnostic.span);
+        match diagnostics.iter_mut().find(|(first, _)| !finding.fault.span.is_users() && has_same_cause(first)) {
+            Some((_, others)) => *others += 1,
+            None => diagnostics.push((diagnostic, 0)),
+        }
+    }
+    let with_count = |(first, others): (Diagnostic, usize)| match others {
+        0 => first,
+        _ => first.note(format!("it causes {others} more of this kind in the library's code")),
+    };
+    diagnostics.into_iter().map(with_count).collect()
+}
+
 pub fn diagnose(finding: &Finding, graft: &Graft, checker: &Checker) -> Option<Diagnostic> {
     let Finding { fault, variant, setup, .. } = finding;
     let (problem, stage) = (&fault.problem, fault.problem.place.stage);

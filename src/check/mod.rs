@@ -53,7 +53,7 @@ pub fn check(
     };
     let programs = trials.programs.load(Ordering::Relaxed);
     let (findings, refusals) = trials.finish();
-    diagnostics.extend(findings.iter().filter_map(|finding| blame::diagnose(finding, graft, checker)));
+    diagnostics.extend(blame::diagnose_all(&findings, graft, checker));
     diagnostics.extend(refusals.into_iter().filter_map(|(origin, variant, refusal)| match (origin, refusal.code) {
         (Origin::Swept, Code::ImpossibleVariant) => None,
         (Origin::Swept, Code::LibraryFault) => Some(graft.present(refusal, None, Some(&variant))),

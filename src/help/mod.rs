@@ -4,6 +4,8 @@ pub mod history;
 mod lost_place;
 mod undeclared;
 
+use std::ops::Range;
+
 pub use lost_place::{lost_place, unknown_chunk};
 
 use crate::assemble::Graft;
@@ -18,6 +20,7 @@ pub fn problem(problem: &Problem, program: &Program, checker: &Checker) -> Vec<S
     let computed = match &problem.detail {
         Detail::Undeclared { name } => return undeclared::explain(name, problem, program, checker),
         Detail::Redefinition { name } => redefinition(name, problem, program),
+        Detail::Syntax { previous, fault: None } if problem.help.is_none() => outside_functions(previous, problem, program),
         _ => None,
     };
     problem.help.clone().into_iter().chain(computed).collect()
@@ -29,8 +32,22 @@ pub fn shadow_pass(graft: &Graft) -> Option<String> {
     Some(format!("`castShadow` gives the edits to the `{program}` program too; `shadow = false` keeps one out"))
 }
 
+/// Spots a statement that was put at a place among the declarations.
+fn outside_functions(previous: &Range<usize>, problem: &Problem, program: &Program) -> Option<String> {
+    let Place { stage, range } = &problem.place;
+    let text = &program.shaders[*stage].text;
+    let starts_anew = matches!(&text[previous.clone()], ";" | "}");
+    (starts_anew && Outline::of(text).function_at(range.start).is_none()).then(|| {
+        "this place is outside any function; for statements, choose a chunk that `shadergraft chunks --program` shows in `main()`".into()
+    })
+}
+
 fn redefinition(name: &str, problem: &Problem, program: &Program) -> Option<String> {
     let places = [&problem.place, &problem.labels.first()?.0];
+    let [again, first] = places.map(|place| program.origin(place));
+    if let Some(chunk) = program.graft.catalog.chunk_at(&first).filter(|_| again == first) {
+        return Some(format!("`{}` is included twice: the program has it already", chunk.name));
+    }
     let Some(theirs) = places.into_iter().find(|place| !program.origin(place).is_users()) else {
         let declared = program.graft.material.patches.declarations.globals.get(name);
         return Some(match declared.map(|declared| &declared.value) {

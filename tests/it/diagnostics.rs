@@ -80,6 +80,9 @@ snapshots! {
     uniform_declared_twice: ["[uniforms]\nt = 'float'\n".to_owned() + &edit("vertex", "chunk = 'common'", "after = 'uniform float t;'")];
     declarations_conflict: ["[uniforms]\nt = 'float'", "[uniforms]\nt = 'vec2'"];
     unknown_type: ["[uniforms]\nt = 'flaot'\n".to_owned() + &edit("vertex", "chunk = 'begin_vertex'", "after = 'transformed *= t;'")];
+    chunk_included_twice: [edit("fragment", "chunk = 'common'", "after = '#include <common>'")];
+    statement_outside_functions: [edit("fragment", "chunk = 'common'", "after = 'diffuseColor.r = 1.0;'")];
+    edit_as_a_single_table: ["[edit]\nstage = 'vertex'"];
     whole_patch_skipped: [edit("vertex", "chunk = 'common'\nversions = '<150'", "after = ''")];
     unknown_parameter: ["[params]\nspeed = 1.0"], "params = { sped = 2.0 }";
 }
