@@ -36,15 +36,34 @@ impl Coverage {
 }
 
 fn line_starts(glsl: &Traced) -> Vec<Span> {
-    let (mut lines, mut next_line) = (Vec::new(), 0);
+    let (mut lines, mut next_line, mut is_unrolled) = (Vec::new(), 0, false);
     for item in outline::items(glsl) {
-        if let Item::Token(token) = item
-            && token.range.start >= next_line
-            && &glsl[token.range.clone()] != "$"
-        {
-            next_line = outline::line_end(glsl, token.range.start);
-            lines.extend(glsl.origin(token.range.start..glsl[..next_line].trim_end().len()));
+        match item {
+            Item::Directive(directive) => {
+                is_unrolled = matches!(directive.rest.trim(), "unroll_loop" | "unroll_loop_start");
+            }
+            // Unrolling takes out a loop's head and its braces, so no program has them.
+            Item::Token(token) if is_unrolled => is_unrolled = &glsl[token.range] != "{",
+            Item::Token(token) if token.range.start < next_line || matches!(&glsl[token.range.clone()], "$" | "}") => {}
+            Item::Token(token) => {
+                next_line = outline::line_end(glsl, token.range.start);
+                lines.extend(glsl.origin(token.range.start..glsl[..next_line].trim_end().len()));
+            }
         }
     }
     lines
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::source::{Owner, Source};
+
+    #[test]
+    fn only_the_inside_of_an_unrolled_loop_needs_checking() {
+        let text =
+            "#pragma unroll_loop_start\nfor ( int i = 0; i < 2; i ++ ) {\na();\n}\n#pragma unroll_loop_end\nb();";
+        let lines = line_starts(&Traced::from(&Source::new("", text, Owner::User).whole()));
+        assert_eq!(lines.iter().map(Span::text).collect::<Vec<_>>(), ["a();", "b();"]);
+    }
 }
