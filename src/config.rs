@@ -11,7 +11,7 @@ use serde::{Deserialize, Deserializer};
 
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::source::{Source, Span};
-use crate::suggest::{did_you_mean, listed};
+use crate::suggest::{did_you_mean, listed, pasted};
 
 /// Parses a whole file. With `deny_unknown_fields`, an unknown key is an error that suggests the nearest.
 pub fn parse<T: DeserializeOwned>(source: &Arc<Source>) -> Result<T> {
@@ -30,18 +30,20 @@ fn explain(message: &str, span: &Span) -> Diagnostic {
         let help = did_you_mean(name, quoted.clone()).unwrap_or(format!("the {noun}s here are {}", listed(quoted)));
         return Diagnostic::new(Code::Config, format!("unknown {noun} `{name}`")).help(help);
     }
+    if message.contains("recursion") {
+        return Diagnostic::new(Code::Limit, "lists and tables are nested deeper than the limit of 80");
+    }
     let line = span.source.text.lines().nth(span.line() - 1).unwrap_or_default();
-    let pasted = line.chars().find_map(|character| match character {
-        '\u{a0}' | '\u{202f}' | '\u{3000}' => Some("this line has a no-break or wide space; type a plain space"),
-        '‘' | '’' | '“' | '”' => Some("this line has a curly quote; type a straight one"),
-        _ => None,
-    });
+    // What follows the fault on its line may be a comment.
+    let pasted = pasted(&line.chars().take(span.column() + span.text().chars().count()).collect::<String>());
     let is_single_table = message.ends_with("map, expected a sequence") && line.starts_with('[');
     let doubled = is_single_table.then(|| format!("there can be several of these, so write `[{}]`", line.trim_end()));
-    let words = [("missing field", "missing key"), ("type: map", "type: table"), ("sequence", "list"), ("a map", "a table")];
+    let words =
+        [("missing field", "missing key"), ("type: map", "type: table"), ("sequence", "list"), ("a map", "a table")];
     let message = words.into_iter().fold(message.to_owned(), |message, (theirs, ours)| message.replace(theirs, ours));
-    let message = message.split_once("expected struct ").map_or(message.clone(), |(start, _)| format!("{start}expected a table"));
-    Diagnostic::new(Code::Config, message).maybe_help(pasted.map(Into::into).or(doubled))
+    let message =
+        message.split_once("expected struct ").map_or(message.clone(), |(start, _)| format!("{start}expected a table"));
+    Diagnostic::new(Code::Config, message).maybe_help(pasted.or(doubled))
 }
 
 /// A value or key, and the bytes that spell it. Compares and hashes as the value alone.

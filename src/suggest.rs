@@ -1,4 +1,4 @@
-//! Finds the known name that a misspelt one most likely meant.
+//! Finds the known name that a misspelt one most likely meant, and the plain character behind a pasted one.
 
 /// The candidate nearest to `name`, if one is near enough to be worth suggesting.
 pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
@@ -12,9 +12,9 @@ pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .map(|(_, candidate)| candidate)
 }
 
-/// A line of help that offers the candidate nearest to `name`.
+/// A line of help that offers the candidate nearest to `name`, or names a pasted character in it.
 pub fn did_you_mean<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
-    nearest(name, candidates).map(|nearest| format!("did you mean `{nearest}`?"))
+    pasted(name).or_else(|| nearest(name, candidates).map(|nearest| format!("did you mean `{nearest}`?")))
 }
 
 /// Names in backticks, as a sentence lists them: "`a`, `b` and `c`".
@@ -22,6 +22,34 @@ pub fn listed<T: std::fmt::Display>(names: impl IntoIterator<Item = T>) -> Strin
     let mut names: Vec<_> = names.into_iter().map(|name| format!("`{name}`")).collect();
     let last = names.pop().unwrap_or_default();
     if names.is_empty() { last } else { format!("{} and {last}", names.join(", ")) }
+}
+
+/// What a character is that comes from pasting and passes for another, or for none, and what to do with it.
+pub fn lookalike(character: char) -> Option<(String, String)> {
+    let replace = |plain: char| format!("replace it with `{plain}`");
+    let (what, fix) = match character {
+        ' ' | '\t' | '\n' => return None,
+        '\u{a0}' | '\u{202f}' => ("a no-break space".into(), "replace it with a plain space".into()),
+        '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' => {
+            ("an invisible character".into(), "delete it".into())
+        }
+        '‘' | '’' => (format!("a curly quote `{character}`"), replace('\'')),
+        '“' | '”' => (format!("a curly quote `{character}`"), replace('"')),
+        '‐'..='―' | '−' => (format!("a dash `{character}`"), replace('-')),
+        '×' => ("`×`".into(), replace('*')),
+        '！'..='～' => {
+            (format!("a full-width `{character}`"), replace(char::from((character as u32 - 0xfee0) as u8)))
+        }
+        _ if character.is_whitespace() => ("an unusual space".into(), "replace it with a plain space".into()),
+        _ if character.is_control() => ("a control character".into(), "delete it".into()),
+        _ => return None,
+    };
+    Some((format!("{what} (U+{:04X})", u32::from(character)), fix))
+}
+
+/// A line of help that names the first [`lookalike`] in `text`.
+pub fn pasted(text: &str) -> Option<String> {
+    text.chars().find_map(lookalike).map(|(what, fix)| format!("there is {what} here: {fix}"))
 }
 
 fn likeness(a: &str, b: &str) -> f64 {

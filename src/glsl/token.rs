@@ -7,6 +7,7 @@ use super::lexer::{Lexeme, LexemeKind};
 use super::problem::{Place, Problem};
 use crate::diagnostic::Code;
 use crate::stage::Stage;
+use crate::suggest::lookalike;
 
 /// Stands for a spelling, in every shader and on every thread, with no table to share.
 ///
@@ -159,31 +160,18 @@ impl<'a> Text<'a> {
     /// The problem of a character that GLSL has no use for. Most come from pasting code out of a web page.
     pub fn stray(&self, token: Token) -> Problem {
         let character = self.slice(token.spelled).chars().next().unwrap_or_default();
-        let code_point = format!("U+{:04X}", u32::from(character));
-        let (what, help) = match character {
-            '\u{a0}' | '\u{202f}' => {
-                (format!("a no-break space ({code_point})"), "replace it with a plain space".into())
+        let (what, help) = match (character, lookalike(character)) {
+            ('‘' | '’' | '“' | '”', Some((what, _))) => (what, "GLSL has no strings".into()),
+            (_, Some(pasted)) => pasted,
+            ('\'' | '"' | '`', _) => (format!("a quote ({character})"), "GLSL has no strings".into()),
+            ('\\', _) => {
+                ("`\\`".into(), "a backslash joins two lines only as the very last character of the first".into())
             }
-            '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' => {
-                (format!("an invisible character ({code_point})"), "delete it".into())
-            }
-            '‘' | '’' | '“' | '”' => {
-                (format!("a curly quote `{character}` ({code_point})"), "GLSL has no strings".into())
-            }
-            '\'' | '"' | '`' => (format!("a quote ({character})"), "GLSL has no strings".into()),
-            '‐'..='―' | '−' => (format!("a dash `{character}` ({code_point})"), "replace it with `-`".into()),
-            '×' => (format!("`×` ({code_point})"), "replace it with `*`".into()),
-            '！'..='～' => {
-                let plain = char::from((u32::from(character) - 0xfee0) as u8);
-                (format!("a full-width `{character}` ({code_point})"), format!("replace it with `{plain}`"))
-            }
-            '\\' => ("`\\`".into(), "a backslash joins two lines only as the very last character of the first".into()),
-            _ if character.is_whitespace() => {
-                (format!("an unusual space ({code_point})"), "replace it with a plain space".into())
-            }
-            _ if character.is_control() => (format!("a control character ({code_point})"), "delete it".into()),
             _ if character.is_ascii() => (format!("`{character}`"), "it is allowed only in comments".into()),
-            _ => (format!("`{character}` ({code_point})"), "outside comments, GLSL is written in ASCII".to_owned()),
+            _ => {
+                let what = format!("`{character}` (U+{:04X})", u32::from(character));
+                (what, "outside comments, GLSL is written in ASCII".into())
+            }
         };
         let mut problem = self.problem(Code::Syntax, &[token], format!("{what} cannot be used in GLSL code"));
         problem.help(help);

@@ -9,7 +9,7 @@ use crate::outline::{Outline, Role};
 use crate::patch::{Lost, Needle, NeedleKind, View, find_in_text};
 use crate::source::Span;
 use crate::stage::Stage;
-use crate::suggest::did_you_mean;
+use crate::suggest::{did_you_mean, pasted};
 use crate::variant::Variant;
 
 pub fn unknown_chunk(name: &str, span: &Span, catalog: &Catalog) -> Diagnostic {
@@ -25,7 +25,8 @@ pub fn lost_place(mut diagnostic: Diagnostic, lost: &Lost, stage: Stage, graft: 
     if let Some(help) = super::shadow_pass(graft) {
         return diagnostic.help(help);
     }
-    let help = first_of(&|needle| search.outside(needle, lost.inside.as_ref()?))
+    let help = first_of(&|needle| lex(&needle.text).find_map(|token| pasted(&needle.text[token.range])))
+        .or_else(|| first_of(&|needle| search.outside(needle, lost.inside.as_ref()?)))
         .or_else(|| first_of(&|needle| search.in_other_stage(needle)))
         .or_else(|| first_of(&|needle| search.in_prefix(needle)))
         .or_else(|| first_of(&|needle| search.in_comment(needle)))

@@ -52,7 +52,9 @@ impl Preprocessor<'_> {
                     return self.halt(Code::Syntax, name, format!("the shader stops at `{}`", self.text.slice(all)));
                 }
                 unknown => {
+                    let pasted = line.iter().find_map(|token| suggest::pasted(self.text.slice(token.spelled)));
                     let help = match unknown {
+                        _ if pasted.is_some() => pasted,
                         "include" => Some("an include is written `#include <name>`, at the start of its line".into()),
                         _ => suggest::did_you_mean(unknown, DIRECTIVES),
                     };
