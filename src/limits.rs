@@ -10,6 +10,10 @@ pub const INCLUDE_DEPTH: usize = 64;
 pub const FOLDER_DEPTH: usize = 16;
 /// Structs in structs, as in WebGL.
 pub const STRUCT_DEPTH: usize = 4;
+/// Edits in the patches of one material.
+pub const EDITS: usize = 4096;
+/// Defines, structs, uniforms, attributes and varyings in the patches of one material.
+pub const DECLARATIONS: usize = 16_384;
 /// Iterations of one unrolled loop.
 pub const UNROLL_ITERATIONS: usize = 4096;
 /// Variants in one material's `variants` table.
@@ -51,11 +55,10 @@ pub const SCRIPT_TIME: std::time::Duration = std::time::Duration::from_secs(10);
 /// Pixels along a side of a scene's picture.
 #[cfg(feature = "render")]
 pub const PICTURE_SIDE: u32 = 4096;
-/// Pixels along a side of an image file.
 /// Globals that a file given to `import` uses and does not define.
 #[cfg(all(feature = "cli", feature = "three"))]
 pub const UNDEFINED_NAMES: usize = 64;
-/// Pixels along a side of a picture or an image file.
+/// Pixels along a side of an image file.
 #[cfg(feature = "render")]
 pub const IMAGE_SIDE: u32 = 8192;
 /// Bytes in the decoded images of one scene, and in the textures and shadow maps that draw it.

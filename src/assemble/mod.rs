@@ -17,7 +17,7 @@ use crate::stage::{Stage, Stages};
 use crate::suggest::{did_you_mean, listed};
 use crate::traced::Traced;
 use crate::variant::{Settings, Variant};
-use crate::{help, outline};
+use crate::{help, limits, outline};
 
 /// How many unrolled bodies a graft keeps. Variants that differ only in their prefix share one.
 const KEPT_BODIES: usize = 64;
@@ -100,7 +100,7 @@ impl Graft {
 
         let mut diagnostics = Vec::new();
         for stage in Stage::ALL {
-            let unknown = includes[stage].iter().map(|fault| match fault {
+            let unknown = includes[stage].iter().take(limits::SHADER_PROBLEMS).map(|fault| match fault {
                 IncludeFault::Unknown { name, span } => help::unknown_chunk(name, span, &graft.catalog),
                 IncludeFault::Other(diagnostic) => Diagnostic::clone(diagnostic),
             });

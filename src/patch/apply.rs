@@ -11,6 +11,7 @@ use super::search::{self, Found, Lost};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::glsl::lex;
 use crate::library::Catalog;
+use crate::limits;
 use crate::stage::Stage;
 use crate::traced::Traced;
 
@@ -52,6 +53,9 @@ pub fn apply(
         };
         faults.extend(fault);
         failed.push(edit);
+        if failed.len() == limits::SHADER_PROBLEMS {
+            break;
+        }
     }
     faults
 }
@@ -164,8 +168,8 @@ impl Splicer<'_> {
                 if *action == Action::Replace {
                     remove(document, place.clone(), self.time);
                 }
-                let text = self.set_apart(fill_groups(&glsl.text, found, view), *action, found, &view.text);
                 if !document.is_abandoned() {
+                    let text = self.set_apart(fill_groups(&glsl.text, found, view), *action, found, &view.text);
                     let group = Group::Insertion {
                         action: *action,
                         chunk: found.segments.as_ref().map(|_| self.needle.text.clone()),
@@ -236,6 +240,10 @@ fn fill_groups(glsl: &Traced, found: &Found, view: &View) -> Traced {
             filled.push_part(glsl, copied..reference.get_match().start());
             filled.push_part(&view.text, group.clone().unwrap_or_default());
             copied = reference.get_match().end();
+        }
+        // The document refuses this much already.
+        if filled.len() > limits::TEXT_SIZE {
+            break;
         }
     }
     filled.push_part(glsl, copied..glsl.len());

@@ -249,7 +249,7 @@ struct Expander<'a> {
 impl Expander<'_> {
     fn text(&mut self, text: &Traced) {
         // An empty chunk must not make an include free.
-        const OVERHEAD: usize = 64;
+        const OVERHEAD: usize = 256;
         self.intake.bytes += text.len() + OVERHEAD;
         if self.intake.bytes > limits::TEXT_SIZE
             && let Some(span) = self.open.last().cloned().or(text.origin(0..0))

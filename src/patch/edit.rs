@@ -245,7 +245,13 @@ fn compile(pattern: &str, span: &Span) -> Result<Regex> {
     Regex::new(pattern).map_err(|error| {
         let report = error.to_string();
         let cause = report.rsplit("error: ").next().unwrap_or(&report);
-        fault(&format!("this regex is not valid: {cause}"), span.clone()).into()
+        let (code, message) = match error {
+            regex::Error::CompiledTooBig(most) => {
+                (Code::Limit, format!("this regex compiles to more than the limit of {} MiB", most >> 20))
+            }
+            _ => (Code::Config, format!("this regex is not valid: {cause}")),
+        };
+        Diagnostic::new(code, message).at(span.clone()).into()
     })
 }
 

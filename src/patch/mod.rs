@@ -152,6 +152,16 @@ impl Reader<'_> {
         self.open.pop();
 
         self.params.extend(file.params.keys().map(ToString::to_string));
-        self.patches.add(file, source, named, self.overrides, self.files)
+        self.patches.add(file, source, named.clone(), self.overrides, self.files)?;
+        let Declarations { defines, globals } = &self.patches.declarations;
+        let counts = [
+            (self.patches.edits().count(), limits::EDITS, "edits"),
+            (defines.len() + globals.len(), limits::DECLARATIONS, "declarations"),
+        ];
+        if let Some((_, most, what)) = counts.into_iter().find(|(count, most, _)| count > most) {
+            let message = format!("with this patch, the material has more than the limit of {most} {what}");
+            return Err(Diagnostic::new(Code::Limit, message).at(named).into());
+        }
+        Ok(())
     }
 }

@@ -8,6 +8,7 @@ use serde::Deserialize;
 use crate::config::{At, Table};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::glsl::lex;
+use crate::limits;
 use crate::source::{Source, Span};
 use crate::suggest::did_you_mean;
 use crate::traced::Traced;
@@ -56,11 +57,13 @@ impl Params {
 
     pub fn substitute(&self, text: &Traced) -> Result<Traced> {
         let (mut result, mut copied) = (Traced::default(), 0);
+        let mut tokens = lex(text).peekable();
         for found in REFERENCE.captures_iter(text) {
             let (range, name) = (found.get_match().range(), &found[1]);
             let origin = text.origin(range.clone()).expect("a match is not empty");
             let Some(value) = self.0.get(name) else {
-                if lex(text).all(|token| !token.range.contains(&range.start)) {
+                while tokens.next_if(|token| token.range.end <= range.start).is_some() {}
+                if tokens.peek().is_none_or(|token| !token.range.contains(&range.start)) {
                     continue; // In a comment, it is only text.
                 }
                 let help = did_you_mean(name, self.0.keys().map(String::as_str));
@@ -73,6 +76,10 @@ impl Params {
             let gap = if result.ends_with('-') && value.starts_with('-') { " " } else { "" };
             result.push_for(&format!("{gap}{value}"), &origin);
             copied = range.end;
+            if result.len() > limits::TEXT_SIZE {
+                let message = format!("parameters make this larger than the limit of {} MiB", limits::TEXT_SIZE >> 20);
+                return Err(Diagnostic::new(Code::Limit, message).at(origin).into());
+            }
         }
         result.push_part(text, copied..text.len());
         Ok(result)
