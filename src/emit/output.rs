@@ -78,6 +78,10 @@ impl Output {
     pub fn commit(self, manifest: &Manifest) -> Result<usize> {
         self.write(FILE_NAME, manifest.to_json().as_bytes())?;
         let state = self.state.lock().unwrap();
+        if let Some(path) = state.files.keys().find_map(|path| state.files.get(path.split_once('/')?.0)) {
+            let message = format!("`{path}` would be both a file and the folder of a material");
+            return Err(Diagnostic::new(Code::Config, message).help("rename that material").into());
+        }
         let interrupted = self.interrupted_builds();
         let ours: BTreeSet<_> =
             interrupted.iter().chain([&self.folder]).flat_map(|folder| Manifest::files_in(folder)).collect();
