@@ -40,6 +40,9 @@ mod diagnostic;
 #[cfg(feature = "cli")]
 mod diff;
 mod emit;
+#[cfg(any(fuzzing, test))]
+#[doc(hidden)]
+pub mod fuzzing;
 mod glsl;
 mod help;
 #[cfg(all(feature = "cli", feature = "three"))]

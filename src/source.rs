@@ -82,16 +82,22 @@ impl Span {
 
     /// The line on which the span starts, from 1.
     pub fn line(&self) -> usize {
-        memchr::memchr_iter(b'\n', &self.source.text.as_bytes()[..self.range.start]).count() + 1
+        memchr::memchr_iter(b'\n', self.before().as_bytes()).count() + 1
     }
 
     /// The column at which the span starts, in characters from 1.
     pub fn column(&self) -> usize {
-        self.source.text[..self.range.start].chars().rev().take_while(|c| *c != '\n').count() + 1
+        self.before().chars().rev().take_while(|c| *c != '\n').count() + 1
     }
 
     pub fn is_users(&self) -> bool {
         self.source.owner == Owner::User
+    }
+
+    /// The text in front of the span. The end of a file is the end of its last line, and no line of its own.
+    fn before(&self) -> &str {
+        let text = &self.source.text;
+        &text[..self.range.start.min(text.strip_suffix('\n').unwrap_or(text).len())]
     }
 
     fn key(&self) -> (&Path, usize, usize) {

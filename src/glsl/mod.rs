@@ -84,6 +84,13 @@ impl Compiler {
     }
 }
 
+/// The problems and the live text of the preprocessor, with no later step.
+#[cfg(any(fuzzing, test))]
+pub(crate) fn preprocess_alone(stage: Stage, text: &str) -> (Vec<Problem>, Vec<Range<usize>>) {
+    let source = preprocess::preprocess(&token::Text::new(stage, text));
+    (source.problems, source.live)
+}
+
 fn fingerprint(stage: Stage, source: &preprocess::Preprocessed) -> u128 {
     let mut key = Key::with_capacity(source.tokens.len() + 8);
     key.add(cache::digest((stage, source.version, source.invariant_all, &source.extensions, source.problems.len())));

@@ -1,0 +1,108 @@
+//! What must hold for any input. The targets under `fuzz/` search for a text that breaks it, and so do
+//! the seeded tests here.
+//!
+//! - Nothing panics.
+//! - Every diagnostic lands on a real line.
+//! - What the checker accepts, naga validates, writes and reads back.
+
+mod mutate;
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+pub use mutate::mutate;
+
+use crate::check::Checker;
+use crate::diagnostic::{Code, Colors};
+use crate::glsl::{self, Compiler, Problem};
+use crate::job::{Job, Session};
+use crate::project::Target;
+use crate::stage::{Stage, Stages};
+use crate::threads;
+
+/// The line between a program's vertex shader and its fragment shader.
+const DIVIDER: &str = "//--\n";
+/// How the message starts when naga refuses what was lowered.
+const NAGA_REFUSAL: &str = "this function cannot be written as";
+
+/// Preprocesses a shader, and says whether that found no problem.
+pub fn preprocessor(text: &str) -> bool {
+    let (problems, live) = threads::run(|| glsl::preprocess_alone(Stage::Fragment, text));
+    problems.iter().for_each(|problem| assert_placed(problem, Stages::from_fn(|_| text)));
+    live.iter().for_each(|range| assert_inside(range, text));
+    assert!(live.is_sorted_by(|first, second| first.end <= second.start), "live text is out of order: {live:?}");
+    problems.is_empty()
+}
+
+/// Checks and translates a program, or else a lone shader as each stage. Says whether any was accepted.
+pub fn shader(text: &str) -> bool {
+    threads::run(|| match text.split_once(DIVIDER) {
+        Some((vertex, fragment)) => judge(Stages { vertex: Some(vertex), fragment: Some(fragment) }),
+        None => {
+            judge(Stages { vertex: Some(text), fragment: None }) | judge(Stages { vertex: None, fragment: Some(text) })
+        }
+    })
+}
+
+/// Checks a material of the built-in library with this patch, and says whether it passed.
+pub fn patch(text: &str) -> bool {
+    const PROJECT: &str = "[materials.it]\nbase = 'phong'\npatches = ['patch.toml']\n\
+                           variants = { map = true, instanceColor = true, spotLights = 1 }";
+    static SESSION: LazyLock<Session> = LazyLock::new(Session::default);
+
+    // A result must not depend on the other files of this machine.
+    let names_a_file = |table: toml::Table| table.contains_key("requires") || table.to_string().contains("file = ");
+    if text.parse().is_ok_and(names_a_file) {
+        return false;
+    }
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("shadergraft.toml"), PROJECT).unwrap();
+    std::fs::write(folder.path().join("patch.toml"), text).unwrap();
+    let project = crate::project::Project::read(folder.path(), &Default::default()).unwrap();
+    let report = threads::run(|| SESSION.run_project(&project, &Job::default(), &()));
+    for diagnostic in &report.diagnostics {
+        let drawn = diagnostic.draw(Colors::Off);
+        let span = diagnostic.span.as_ref().unwrap_or_else(|| panic!("this has no place:\n{drawn}"));
+        assert!(span.is_users(), "this blames the library for a patch's fault:\n{drawn}");
+        assert!(span.line() <= span.source.text.lines().count().max(1), "this is past the last line:\n{drawn}");
+        assert!(!diagnostic.message.starts_with(NAGA_REFUSAL), "{drawn}");
+    }
+    !report.fails(false)
+}
+
+fn judge(texts: Stages<Option<&str>>) -> bool {
+    static WARM: LazyLock<Compiler> = LazyLock::new(Compiler::default);
+
+    let judge = |compiler, targets| Checker::new(compiler, targets, &()).judge(texts, true);
+    let verdict = judge(&WARM, vec![Target::Wgsl, Target::Spirv, Target::GlslDesktop]);
+    for problem in &verdict.problems {
+        assert_placed(problem, texts.map(Option::unwrap_or_default));
+        assert!(problem.code != Code::Untranslatable || !problem.message.starts_with(NAGA_REFUSAL), "{problem:?}");
+    }
+    for (stage, compiled) in verdict.compiled.iter() {
+        let cold = texts[stage].map(|text| Compiler::default().compile(stage, text).problems);
+        assert_eq!(compiled.as_ref().map(|warm| &warm.problems), cold.as_ref(), "earlier shaders changed the verdict");
+    }
+    let files = verdict.translation.iter().flat_map(|translation| &translation.files);
+    for (.., wgsl) in files.filter(|(target, ..)| *target == Target::Wgsl) {
+        let wgsl = std::str::from_utf8(wgsl).unwrap();
+        let module =
+            naga::front::wgsl::parse_str(wgsl).unwrap_or_else(|error| panic!("{}", error.emit_to_string(wgsl)));
+        let mut validator = naga::valid::Validator::new(Default::default(), naga::valid::Capabilities::all());
+        validator.validate(&module).unwrap_or_else(|error| panic!("{}", error.emit_to_string(wgsl)));
+    }
+    verdict.problems.is_empty()
+}
+
+fn assert_placed(problem: &Problem, texts: Stages<&str>) {
+    for place in problem.labels.iter().map(|(place, _)| place).chain([&problem.place]) {
+        assert_inside(&place.range, texts[place.stage]);
+    }
+}
+
+#[track_caller]
+fn assert_inside(range: &Range<usize>, text: &str) {
+    assert!(text.get(range.clone()).is_some(), "{range:?} is no part of a text of {} bytes", text.len());
+}
