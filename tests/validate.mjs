@@ -5,4 +5,5 @@ import Ajv from 'ajv';
 
 const ajv = new Ajv({ strictKeywords: true });
 const cases = JSON.parse(readFileSync(process.argv[2], 'utf8'));
-console.log(JSON.stringify(cases.map(([schema, document]) => (ajv.validate(schema, document) ? null : ajv.errorsText()))));
+const faults = cases.map(([schema, document]) => (ajv.validate(schema, document) ? null : ajv.errorsText()));
+console.log(JSON.stringify(faults));

@@ -1,0 +1,142 @@
+//! A build loses nothing: not the last good output, and not a file that it did not make.
+
+use std::process::Stdio;
+
+use crate::support::{Folder, Run, files_under};
+
+fn material(name: &str) -> String {
+    format!("[materials.{name}]\nbase = 'basic'\npatches = ['patch.toml']\n")
+}
+
+fn patch(glsl: &str) -> String {
+    format!("[[edit]]\nstage = 'vertex'\nchunk = 'begin_vertex'\nafter = '{glsl}'\n")
+}
+
+/// A project with the materials `one` and `two`, which has been built.
+fn built() -> Folder {
+    let project = material("one") + &material("two");
+    let folder = Folder::with(&[("shadergraft.toml", &project), ("patch.toml", &patch("transformed.x += 1.0;"))]);
+    folder.run(["build"]).succeeds();
+    folder
+}
+
+#[test]
+fn a_build_in_which_one_material_fails_changes_nothing() {
+    let folder = built();
+    let good = folder.snapshot("dist");
+    folder.write("patch.toml", patch("transformed.x += 2.0;"));
+    folder.write("shadergraft.toml", material("one") + "[materials.new]\nbase = 'nothing'");
+    folder.run(["build"]).exits(1);
+    assert!(folder.snapshot("dist") == good);
+
+    folder.run(["build", "--out", "fresh"]).exits(1);
+    assert!(!folder.join("fresh").exists());
+}
+
+#[test]
+fn a_killed_build_leaves_the_last_one_whole_and_the_next_tidies_up() {
+    let folder = built();
+    let (good, project) = (folder.snapshot("dist"), folder.read("shadergraft.toml"));
+    let defines: String = (0..16).map(|n| format!("D{n} = [false, true]\n")).collect();
+    folder.write("shadergraft.toml", format!("{project}[materials.two.variants.defines]\n{defines}"));
+
+    // It has 65,536 programs to write, and is killed once it has begun.
+    let mut build = folder.command(["build"]).stderr(Stdio::null()).spawn().unwrap();
+    while files_under(&folder.join("dist")).len() < good.len() + 10 {
+        assert_eq!(build.try_wait().unwrap(), None);
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    build.kill().unwrap();
+    build.wait().unwrap();
+    let mut left = folder.snapshot("dist");
+    left.retain(|name, _| !name.starts_with('.'));
+    assert!(left == good);
+
+    folder.write("shadergraft.toml", project);
+    folder.run(["build"]).succeeds();
+    assert!(folder.snapshot("dist") == good);
+}
+
+#[test]
+fn only_the_files_of_an_earlier_build_are_removed() {
+    let folder = built();
+    let mut expected = folder.snapshot("dist");
+    expected.retain(|name, _| !name.starts_with("two/") && !name.ends_with(".spv"));
+    for name in ["notes.txt", "one/mine.spv", "two/mine.vert"] {
+        folder.write(&format!("dist/{name}"), "mine");
+        expected.insert(name.to_owned(), b"mine".to_vec());
+    }
+    folder.write("shadergraft.toml", material("one"));
+    folder.run(["build", "--target", "glsl,wgsl"]).succeeds();
+    assert!(folder.snapshot("dist").keys().eq(expected.keys()));
+}
+
+#[test]
+fn a_file_that_no_build_made_is_overwritten_only_by_force() {
+    for name in ["manifest.json", "one/basic.vert"] {
+        let folder = built();
+        folder.write(&format!("public/{name}"), r#"{ "name": "mine" }"#);
+        let mine = folder.snapshot("public");
+        assert!(folder.run(["build", "--out", "public"]).exits(1).stderr.contains(name));
+        assert!(folder.snapshot("public") == mine);
+        folder.run(["build", "--out", "public", "--force"]).succeeds();
+        assert!(folder.snapshot("public") == folder.snapshot("dist"));
+    }
+}
+
+#[test]
+fn an_edited_manifest_removes_nothing_outside_the_output_folder() {
+    let folder = built();
+    folder.write("kept.txt", "mine");
+    for path in ["../kept.txt", "two/../../kept.txt", folder.join("kept.txt").to_str().unwrap()] {
+        let manifest = folder.read("dist/manifest.json");
+        assert!(manifest.contains("\"two/basic.vert\""));
+        folder.write("dist/manifest.json", manifest.replace("\"two/basic.vert\"", &format!("{path:?}")));
+        folder.run(["build"]).succeeds();
+        assert_eq!(folder.read("kept.txt"), "mine");
+    }
+}
+
+#[test]
+fn no_name_leaves_the_output_folder() {
+    let folder = Folder::with(&[]);
+    let absolute = folder.join("absolute").display().to_string();
+    let names = ["..", "../up", r"..\up", ".", "", "a/b", "renders", &absolute, &"long".repeat(100)];
+    let entry = |name| {
+        format!(
+            "[materials.'{name}']\nbase = 'basic'\n\
+             [scenes.'{name}']\nsize = [4, 4]\nmeshes = [{{ material = '{name}', geometry.type = 'box' }}]\n"
+        )
+    };
+    folder.write("a/b/shadergraft.toml", names.map(entry).concat());
+    for command in ["build", "render", "build"] {
+        folder.run([command, "a/b"]).succeeds();
+    }
+    let written = folder.snapshot("a/b/dist");
+    assert_eq!(files_under(folder.path()).len(), written.len() + 1);
+    for ending in [".vert", ".png"] {
+        assert_eq!(written.keys().filter(|name| name.ends_with(ending)).count(), names.len());
+    }
+}
+
+#[test]
+fn a_material_with_the_name_of_a_file_is_refused_before_anything_moves() {
+    let folder = built();
+    folder.write("shadergraft.toml", material("one") + &material("'Manifest.json'"));
+    assert!(folder.run(["build", "--out", "fresh"]).exits(1).stderr.contains("rename that material"));
+    assert!(!folder.join("fresh").exists());
+}
+
+#[test]
+fn a_closed_pipe_ends_a_command_quietly() {
+    let folder = built();
+    let closed = || std::io::pipe().unwrap().1;
+    let commands =
+        ["check --format json", "expand --material one --stage vertex", "diff", "chunks", "completions zsh", "--help"];
+    for command in commands {
+        let run = Run::of(folder.command(command.split(' ')).stdout(closed())).succeeds();
+        assert!(!run.stderr.contains("error"), "{command}: {}", run.stderr);
+    }
+    folder.write("patch.toml", patch("slip"));
+    Run::of(folder.command(["check"]).stdout(closed()).stderr(closed())).exits(1);
+}
