@@ -28,6 +28,8 @@
 //! | `cli` | the `shadergraft` command |
 
 #![warn(missing_docs)]
+// What only one feature uses is dead without it. The build with all of them finds what is truly dead.
+#![cfg_attr(not(all(feature = "cli", feature = "render", feature = "three")), allow(dead_code, unused_imports))]
 
 mod api;
 mod assemble;

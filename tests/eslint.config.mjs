@@ -15,6 +15,6 @@ export default [
     },
   },
   // What is under src/ runs in QuickJS or in a user's page, so it gets only the language's own globals.
-  { files: ['scripts/**', 'npm/**', 'tests/**', '**/*.config.*'], languageOptions: { globals: globals.node } },
+  { files: ['benches/**', 'scripts/**', 'npm/**', 'tests/**', '**/*.config.*'], languageOptions: { globals: globals.node } },
   { files: ['examples/**', 'tests/**'], languageOptions: { globals: globals.browser } },
 ];

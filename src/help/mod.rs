@@ -20,7 +20,9 @@ pub fn problem(problem: &Problem, program: &Program, checker: &Checker) -> Vec<S
     let computed = match &problem.detail {
         Detail::Undeclared { name } => return undeclared::explain(name, problem, program, checker),
         Detail::Redefinition { name } => redefinition(name, problem, program),
-        Detail::Syntax { previous, fault: None } if problem.help.is_none() => outside_functions(previous, problem, program),
+        Detail::Syntax { previous, fault: None } if problem.help.is_none() => {
+            outside_functions(previous, problem, program)
+        }
         _ => None,
     };
     problem.help.clone().into_iter().chain(computed).collect()

@@ -16,7 +16,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use apply::apply;
-pub use declarations::{Declarations, Global, Type, Uniform, check_name};
+pub use declarations::{Declarations, Global, Type, check_name};
 pub use declare::declare;
 pub use document::{Content, Document, Group, IncludeFault, Segment, Time, View};
 pub use edit::{Action, Edit, Needle, NeedleKind};

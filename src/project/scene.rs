@@ -1,7 +1,5 @@
 //! The `[scenes.*]` tables of a project file, as written. `docs/scenes.md` describes them.
 
-#![cfg_attr(not(feature = "render"), expect(dead_code, reason = "a project with scenes must still parse"))]
-
 use serde::{Deserialize, Deserializer};
 
 use crate::config::{At, Either, Shape, Table};

@@ -77,7 +77,6 @@ pub struct Property {
 #[derive(Debug, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(untagged, expecting = "expected a number, a list of numbers, or a colour such as \"#ff8000\"")]
-#[cfg_attr(not(feature = "render"), expect(dead_code, reason = "only a frame reads the numbers"))]
 pub enum Value {
     Number(f64),
     Numbers(Vec<f64>),
