@@ -53,12 +53,15 @@ impl<'a> Program<'a> {
         self.graft.origin(&self.shaders[place.stage], place.range.clone())
     }
 
-    /// The errors of the program, or its warnings if it has none.
+    /// What the compiler says of the program, or if it is valid, what else is wrong with it.
     pub fn faults(&self, verdict: &Verdict) -> Vec<Fault> {
-        let warnings =
-            verdict.shaders().filter(|_| verdict.problems.is_empty()).map(|shaders| lint::program(self, shaders));
+        let declarations = &self.graft.material.patches.declarations;
+        let further = verdict.shaders().filter(|_| verdict.problems.is_empty()).map(|shaders| {
+            let mismatches = shaders.iter().flat_map(|(_, shader)| super::listed_types::check(shader, declarations));
+            mismatches.chain(lint::program(self, shaders)).collect::<Vec<_>>()
+        });
         let mut faults: Vec<_> =
-            verdict.problems.iter().chain(warnings.iter().flatten()).map(|problem| self.trace(problem)).collect();
+            verdict.problems.iter().chain(further.iter().flatten()).map(|problem| self.trace(problem)).collect();
         for stage in Stage::ALL {
             self.blame_braces(&mut faults, stage);
         }

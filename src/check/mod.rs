@@ -3,6 +3,7 @@
 mod blame;
 mod checker;
 mod fault;
+mod listed_types;
 mod reference;
 mod sweep;
 mod trial;

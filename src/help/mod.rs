@@ -47,8 +47,11 @@ fn outside_functions(previous: &Range<usize>, problem: &Problem, program: &Progr
 fn redefinition(name: &str, problem: &Problem, program: &Program) -> Option<String> {
     let places = [&problem.place, &problem.labels.first()?.0];
     let [again, first] = places.map(|place| program.origin(place));
-    if let Some(chunk) = program.graft.catalog.chunk_at(&first).filter(|_| again == first) {
+    if let Some(chunk) = program.graft.catalog.chunk_at(&first).filter(|_| again == first && !first.is_users()) {
         return Some(format!("`{}` is included twice: the program has it already", chunk.name));
+    }
+    if again == first {
+        return Some("this code is repeated, by an unrolled loop or by `count`: put it in `{ }`".into());
     }
     let Some(theirs) = places.into_iter().find(|place| !program.origin(place).is_users()) else {
         let declared = program.graft.material.patches.declarations.globals.get(name);

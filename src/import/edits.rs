@@ -130,7 +130,7 @@ impl<'a> Editor<'a> {
         places.into_iter().map(|place| (place, action, bytes.end)).collect()
     }
 
-    /// Adds an edit at the first place that is found once, or else at the first that is found at all.
+    /// Adds an edit at the first of the places that are found the fewest times.
     fn make(&mut self, candidates: Vec<Candidate>, glsl: String) -> Option<()> {
         let view = self.document.view();
         let mut counted = candidates.into_iter().filter_map(|(place, action, end)| {
@@ -149,7 +149,9 @@ impl<'a> Editor<'a> {
             Some(edit)
         });
         let first = counted.next()?;
-        let edit = if first.nth.is_some() { counted.find(|edit| edit.nth.is_none()).unwrap_or(first) } else { first };
+        let occurrences = |edit: &Edit| edit.nth.map_or(1, |(_, count)| count);
+        let edit =
+            if first.nth.is_some() { [first].into_iter().chain(counted).min_by_key(occurrences)? } else { first };
 
         patch::apply(&mut self.document, &[&read(&edit)?], self.stage, &self.stock.catalog, &mut Vec::new());
         let is_other_side = |last: &&mut Edit| {

@@ -91,15 +91,18 @@ impl Run<'_> {
             unchecked.add(graft, coverage, passed && (sweep || material.variants.is_some()));
         }
         if passed && self.checker.targets.contains(&Target::Js) {
-            diagnostics.extend(self.module(&grafts, manifest).err().into_iter().flat_map(|error| error.diagnostics));
+            diagnostics.extend(
+                self.module(&grafts, &coverages, manifest).err().into_iter().flat_map(|error| error.diagnostics),
+            );
         }
         diagnostics.retain(|diagnostic| diagnostic.is_error() || !lint::is_allowed(diagnostic, material));
         diagnostics
     }
 
     /// The `js` target of a material that has passed.
-    fn module(&self, grafts: &[Graft], manifest: &mut Manifest) -> Result<()> {
-        let (written, material) = (emit::js::write(grafts)?, grafts[0].material.name.clone());
+    fn module(&self, grafts: &[Graft], coverages: &[Coverage], manifest: &mut Manifest) -> Result<()> {
+        let longest = |uniform: &str| coverages.iter().filter_map(|coverage| coverage.longest(uniform)).max();
+        let (written, material) = (emit::js::write(grafts, &longest)?, grafts[0].material.name.clone());
         let Some(output) = self.output else { return Ok(()) };
         let stem = emit::file_name(&material);
         let files = BTreeMap::from([("js", format!("{stem}.js")), ("types", format!("{stem}.d.ts"))]);

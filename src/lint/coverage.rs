@@ -1,11 +1,13 @@
-//! Which lines of a graft's patches some checked program has compiled.
+//! What the checked programs of a graft have shown: which of its patches' lines they compile, and how long
+//! their arrays get.
 
 use std::sync::Mutex;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::assemble::Graft;
 use crate::check::{Program, Verdict};
+use crate::glsl::{Storage, Type};
 use crate::outline::{self, Item};
 use crate::source::Span;
 use crate::stage::Stage;
@@ -15,6 +17,7 @@ pub struct Coverage {
     /// The first token of each line of the edits' GLSL that is in the graft. Directives do not count.
     pub(super) lines: Vec<Span>,
     pub(super) unseen: Mutex<FxHashSet<Span>>,
+    longest: Mutex<FxHashMap<String, usize>>,
 }
 
 impl Coverage {
@@ -23,7 +26,7 @@ impl Coverage {
         let is_kept = |line: &Span| graft.body.iter().any(|(_, body)| body.offsets_of(line).next().is_some());
         let actions = graft.edits().flat_map(|edit| &edit.actions);
         let lines: Vec<_> = actions.flat_map(|(_, glsl)| line_starts(&glsl.text)).filter(is_kept).collect();
-        Coverage { unseen: Mutex::new(lines.iter().cloned().collect()), lines }
+        Coverage { unseen: Mutex::new(lines.iter().cloned().collect()), lines, longest: Mutex::default() }
     }
 
     pub fn mark(&self, program: &Program, verdict: &Verdict) {
@@ -32,6 +35,20 @@ impl Coverage {
             shader.body.offsets_of(line).any(|offset| verdict.is_live(stage, shader.in_text(offset)))
         };
         self.unseen.lock().unwrap().retain(|line| !Stage::ALL.into_iter().any(|stage| is_live(line, stage)));
+
+        let Some(shaders) = verdict.shaders() else { return };
+        let mut longest = self.longest.lock().unwrap();
+        for global in shaders.iter().flat_map(|(_, shader)| &shader.globals) {
+            if let (Storage::Uniform, Type::Array(_, length)) = (global.storage, &global.ty) {
+                let known = longest.entry(global.name.to_string()).or_default();
+                *known = (*known).max(*length as usize);
+            }
+        }
+    }
+
+    /// The greatest length that an array uniform has in any of the programs.
+    pub fn longest(&self, uniform: &str) -> Option<usize> {
+        self.longest.lock().unwrap().get(uniform).copied()
     }
 }
 

@@ -67,6 +67,11 @@ impl<'a> Outline<'a> {
         self.branches.iter().filter(move |(_, bytes)| bytes.contains(&offset)).map(|(guard, _)| guard)
     }
 
+    /// The bytes of the function around a byte, from its name on.
+    pub fn function_bytes(&self, offset: usize) -> Option<&Range<usize>> {
+        self.functions.iter().map(|(_, bytes)| bytes).rfind(|bytes| bytes.contains(&offset))
+    }
+
     pub fn function_at(&self, offset: usize) -> Option<&'a str> {
         self.functions.iter().rfind(|(_, bytes)| bytes.contains(&offset)).map(|(name, _)| *name)
     }

@@ -1,14 +1,17 @@
 //! Writes the GLSL for `[structs]`, `[uniforms]`, `[attributes]` and `[varyings]`, where it is needed.
 
+use std::cell::LazyCell;
+use std::ops::Range;
+
 use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
 use super::apply::insert;
 use super::declarations::{Declarations, Global, Type, Written};
 use super::document::{Document, Group, Time};
-use crate::glsl::{LexemeKind, lex};
+use crate::glsl::lex;
 use crate::library::Catalog;
-use crate::outline;
+use crate::outline::{self, Outline, Role};
 use crate::stage::{Stage, Stages};
 use crate::traced::Traced;
 
@@ -21,10 +24,8 @@ pub fn declare(documents: &mut Stages<Document>, declarations: &Declarations, ra
     let views = documents.as_ref().map(Document::view);
     let defines: Vec<_> = declarations.defines.values().map(|define| define.value.to_string()).collect();
     let used = views.as_ref().map(|view| {
-        let in_code =
-            lex(&view.text).filter(|token| token.kind == LexemeKind::Word && view.text.is_users(token.range.start));
         let in_defines = defines.iter().flat_map(|value| lex(value).map(|token| &value[token.range]));
-        in_code.map(|token| &view.text[token.range]).chain(in_defines).collect::<FxHashSet<_>>()
+        mentions(&view.text, declarations).into_iter().chain(in_defines).collect::<FxHashSet<_>>()
     });
     for stage in Stage::ALL {
         let text = &views[stage].text;
@@ -54,6 +55,30 @@ pub fn declare(documents: &mut Stages<Document>, declarations: &Declarations, ra
             insert(document, vec![(index, segments)]);
         }
     }
+}
+
+/// The declared names that the user's code has, but for fields and parameters that are only spelt the same.
+fn mentions<'a>(text: &'a Traced, declarations: &Declarations) -> Vec<&'a str> {
+    let outline = LazyCell::new(|| Outline::of(text));
+    let is_namesake = |word: &Range<usize>| {
+        outline.find(&text[word.clone()]).any(|found| match found.role {
+            Role::Field => found.range == *word,
+            Role::Local(_) => outline.function_bytes(word.start).is_some_and(|function| {
+                function.contains(&found.range.start) && !text[function.start..found.range.start].contains('{')
+            }),
+            _ => false,
+        })
+    };
+    let (mut names, mut follows_dot) = (Vec::new(), false);
+    for token in lex(text) {
+        let word = &text[token.range.clone()];
+        let is_candidate = !follows_dot && declarations.globals.contains_key(word) && text.is_users(token.range.start);
+        if is_candidate && !is_namesake(&token.range) {
+            names.push(word);
+        }
+        follows_dot = word == ".";
+    }
+    names
 }
 
 /// Adds a name to `needed`, after the structs that its type is made of.

@@ -266,6 +266,17 @@ fn names_are_declared_where_the_users_code_needs_them() {
 }
 
 #[test]
+fn a_field_or_parameter_of_the_same_name_needs_no_declaration() {
+    let is_declared = |code: &str| {
+        let patch = edits(&[&format!("chunk = 'pars', after = '{code}'")]) + "[uniforms]\ntint = 'vec3'";
+        graft(&[&patch], &[], Pass::Color).unwrap().body.fragment.starts_with("uniform vec3 tint;")
+    };
+    assert!(!is_declared("struct S { vec3 tint; }; vec3 h( S s, vec3 tint ) { return s.tint * tint; }"));
+    assert!(is_declared("vec3 h( vec3 tint ) { return tint; } vec3 h() { return tint; }"));
+    assert!(is_declared("vec3 h() { vec3 tint = tint; return tint; }"));
+}
+
+#[test]
 fn an_override_may_include_the_original_and_is_one_place() {
     let own = [("inner", "mine();\n#include <inner>")];
     let graft = graft(&[&edits(&["chunk = 'inner', after = 'A'"])], &own, Pass::Color).unwrap();

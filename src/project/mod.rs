@@ -87,6 +87,10 @@ impl Project {
         let path = match path {
             path if path == Path::new(".") => PathBuf::from(FILE_NAME),
             path if path.is_dir() => path.join(FILE_NAME),
+            path if path.extension().is_some_and(|it| it == "glsl" || it == "vs" || it == "fs") => {
+                let fault = Diagnostic::new(Code::Usage, format!("`{}` is not a project", path.display()));
+                return Err(fault.help("`check` and `build` take shader files that end in `.vert` or `.frag`").into());
+            }
             path => path.to_owned(),
         };
         let source = files.text(&path, Owner::User).map_err(|mut error| {

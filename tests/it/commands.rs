@@ -71,6 +71,23 @@ fn a_raw_material_keeps_its_version_first() {
 }
 
 #[test]
+fn a_modules_array_is_as_long_as_in_any_variant() {
+    let patch = "[uniforms]\nspots = 'vec3[N + 20]'\n".to_owned()
+        + &edit("vertex", "chunk = 'begin_vertex'", "after = 'transformed += spots[ 0 ];'");
+    let folder = project(&[&patch], "variants.defines.N = [12, 3]");
+    folder.run(["build", "--target", "js", "--library", &three(188)]).succeeds();
+    assert!(folder.read("dist/it.js").contains("Array.from({ length: 32 }"));
+}
+
+#[test]
+fn a_modules_defaults_must_fit_their_types() {
+    for (ty, default) in [("int", "1.5"), ("uvec2", "[1, -1]"), ("vec3", "[1, 2]")] {
+        let folder = project(&[&format!("uniforms.u = {{ type = '{ty}', default = {default} }}")], "variants = {}");
+        assert!(folder.run(["check", "--library", &three(188)]).exits(1).stderr.contains("does not fit"), "{ty}");
+    }
+}
+
+#[test]
 fn shader_files_need_no_project() {
     let folder = Folder::with(&[
         ("a.vert", "attribute vec4 p; varying vec4 v; void main() { gl_Position = v = p; }"),
@@ -82,6 +99,7 @@ fn shader_files_need_no_project() {
     assert_eq!(programs[0]["files"]["spirv"], json!({ "vertex": "a/a.vert.spv", "fragment": "a/a.frag.spv" }));
     assert_eq!((&programs[1]["material"], programs[1]["files"]["wgsl"].as_object().unwrap().len()), (&json!("a"), 1));
     folder.run(["check", "missing.vert"]).exits(2);
+    assert!(folder.run(["check", "a.glsl"]).exits(2).stderr.contains("end in `.vert` or `.frag`"));
 }
 
 #[test]

@@ -83,6 +83,10 @@ snapshots! {
     chunk_included_twice: [edit("fragment", "chunk = 'common'", "after = '#include <common>'")];
     statement_outside_functions: [edit("fragment", "chunk = 'common'", "after = 'diffuseColor.r = 1.0;'")];
     edit_as_a_single_table: ["[edit]\nstage = 'vertex'"];
+    listed_type_differs: [
+        "[uniforms]\nt = { type = 'float', declare = false }\n".to_owned() + &edit("vertex", "chunk = 'common'", "after = 'uniform vec3 t;'")
+    ];
+    repeated_declaration: [edit("vertex", "function = 'main'\nregex = ';'\ncount = 'all'", "after = 'float k;'")];
     whole_patch_skipped: [edit("vertex", "chunk = 'common'\nversions = '<150'", "after = ''")];
     unknown_parameter: ["[params]\nspeed = 1.0"], "params = { sped = 2.0 }";
 }

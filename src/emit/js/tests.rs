@@ -111,7 +111,7 @@ fn a_module_gives_the_text_of_the_patch_engine_for_any_edits() {
                     (patch, graft) = (longer, edited);
                 }
             }
-            let module = super::write(std::slice::from_ref(&graft)).unwrap().module + PROBE;
+            let module = super::write(std::slice::from_ref(&graft), &|_| None).unwrap().module + PROBE;
             let spliced: String = sandbox
                 .run(|ctx| {
                     let (module, done) = Module::declare(ctx.clone(), format!("m{round}"), module.clone())?.eval()?;

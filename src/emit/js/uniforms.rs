@@ -46,11 +46,12 @@ enum Item {
 }
 
 impl Holder<'_> {
-    pub fn hold(&self, ty: &Type, default: Option<&(Value, Span)>) -> Result<Held> {
-        self.whole(ty, default.map(|(value, span)| Given { value, span }), 0)
+    /// An array gets at least `longest` items, since three.js throws on one that is shorter than the shader's.
+    pub fn hold(&self, ty: &Type, default: Option<&(Value, Span)>, longest: Option<usize>) -> Result<Held> {
+        self.whole(ty, default.map(|(value, span)| Given { value, span }), longest.unwrap_or(0), 0)
     }
 
-    fn whole(&self, ty: &Type, given: Option<Given>, depth: usize) -> Result<Held> {
+    fn whole(&self, ty: &Type, given: Option<Given>, least: usize, depth: usize) -> Result<Held> {
         if ty.length.is_none() {
             return self.one(ty, given, depth);
         }
@@ -61,7 +62,7 @@ impl Holder<'_> {
             _ => 1,
         };
         let items = given.map(|given| given.items(ty, width)).transpose()?.unwrap_or_default();
-        let length = self.declarations.fixed_length(ty).unwrap_or(items.len().max(SPARE_LENGTH));
+        let length = self.declarations.fixed_length(ty).unwrap_or(items.len().max(SPARE_LENGTH)).max(least);
         let written = |(value, given)| Ok(self.one(ty, Some(Given { value, ..given }), depth)?.initial);
         let mut codes = items.iter().zip(given.into_iter().cycle()).map(written).collect::<Result<Vec<_>>>()?;
         let Some(rest) = length.checked_sub(codes.len()) else {
@@ -85,10 +86,15 @@ impl Holder<'_> {
         if let Some(fields) = self.declarations.fields(&ty.element) {
             return self.structure(ty, fields, given, depth);
         }
+        let fits = |number: &f64| match ty.element.trim_end_matches(['2', '3', '4']) {
+            "int" | "ivec" => number.fract() == 0.0,
+            "uint" | "uvec" => number.fract() == 0.0 && *number >= 0.0,
+            _ => true,
+        };
         let numbers = |count: usize| match given {
             None => Ok(vec![Code::raw(0); count]),
             Some(given) => {
-                let numbers = numbers(given.value).filter(|numbers| numbers.len() == count);
+                let numbers = numbers(given.value).filter(|numbers| numbers.len() == count && numbers.iter().all(fits));
                 numbers.ok_or_else(|| given.misfit(ty)).map(|numbers| numbers.into_iter().map(number).collect())
             }
         };
@@ -134,7 +140,7 @@ impl Holder<'_> {
         let (mut types, mut values) = (Vec::new(), Vec::new());
         for (name, ty) in fields {
             let value = table.and_then(|table| table.get(name.as_str()));
-            let held = self.whole(ty, given.zip(value).map(|(given, value)| Given { value, ..given }), depth + 1)?;
+            let held = self.whole(ty, given.zip(value).map(|(given, value)| Given { value, ..given }), 0, depth + 1)?;
             types.push(format!("{name}: {}", held.ty));
             values.push((name, held.initial));
         }
@@ -180,7 +186,7 @@ impl Given<'_> {
     fn misfit(&self, ty: &Type) -> Diagnostic {
         Diagnostic::new(diagnostic::Code::Config, format!("this default does not fit the type `{ty}`"))
             .at(self.span.clone())
-            .help("write a number, one flat list for a vector, a matrix or an array, or a table for a struct")
+            .help("write a number, a colour as \"#ff8000\", one flat list for a vector, a matrix or an array, or a table for a struct")
     }
 }
 
