@@ -14,6 +14,7 @@ use crate::assemble::Graft;
 use crate::diagnostic::Result;
 use crate::glsl::lex;
 use crate::outline::{self, Qualifier, Variables};
+use crate::patch::Item;
 use crate::stage::{Stage, Stages};
 
 #[derive(Default)]
@@ -185,15 +186,7 @@ fn spell(name: &str, statement: &Variables, element: &str) -> String {
 
 /// How many numbers a built-in type has.
 fn width(ty: &str) -> Option<usize> {
-    let digits: Vec<_> = ty.chars().filter_map(|digit| Some(digit.to_digit(10)? as usize)).collect();
-    match (ty.trim_end_matches(['2', '3', '4', 'x']), &digits[..]) {
-        ("float" | "int" | "uint" | "bool", []) => Some(1),
-        ("color", []) => Some(3),
-        ("vec" | "ivec" | "uvec" | "bvec", [size]) => Some(*size),
-        ("mat", [size]) => Some(size * size),
-        ("mat", [columns, rows]) => Some(columns * rows),
-        _ => ty.trim_start_matches(['i', 'u']).starts_with("sampler").then_some(0),
-    }
+    Item::of(ty).map(Item::width)
 }
 
 /// How many numbers a value has, if it has only numbers.

@@ -10,6 +10,7 @@ mod params;
 mod search;
 #[cfg(test)]
 mod tests;
+mod values;
 mod versions;
 
 use std::path::PathBuf;
@@ -24,6 +25,7 @@ pub use params::Value;
 #[cfg(all(feature = "cli", feature = "three"))]
 pub use search::find;
 pub use search::{Lost, find_in_text};
+pub use values::{Item, Scalar};
 #[cfg(test)]
 pub use {file::PatchFile, versions::Versions};
 
@@ -73,6 +75,7 @@ impl Patches {
             let help = did_you_mean(name, reader.params.iter().map(String::as_str));
             return Err(fault.at(name.span(project)).maybe_help(help).into());
         }
+        reader.patches.declarations.fit_defaults()?;
         Ok(reader.patches)
     }
 

@@ -8,6 +8,7 @@ use crate::assemble::Graft;
 use crate::diagnostic::Result;
 use crate::library::{Catalog, Chunk, Chunks, Feature, Kind, Library, Pass, Setup, Subject};
 use crate::project::Project;
+use crate::project::scene::Value;
 use crate::source::{Files, Owner, Source};
 use crate::stage::Stages;
 use crate::variant::Variant;
@@ -263,6 +264,45 @@ fn names_are_declared_where_the_users_code_needs_them() {
                     flat varying ivec2 vCell;\n#ifdef A";
     assert!(body.fragment.starts_with(declared), "{}", &*body.fragment);
     assert!(body.vertex.starts_with("flat varying ivec2 vCell;\nvoid main"));
+}
+
+#[test]
+fn a_default_must_fit_its_type() {
+    let faults = |ty: &str, default: &str| {
+        let uniform = format!("[uniforms]\nit = {{ type = '{ty}', default = {default} }}");
+        codes(&[&uniform, "[structs]\nWave = { at = 'vec2', height = 'float' }"])
+    };
+    let cases = [
+        ("float", "1", "[1, 2]"),
+        ("int", "-3", "0.5"),
+        ("uvec2", "[0, 7]", "[0, -7]"),
+        ("vec3", "'#f80'", "0xff8000"),
+        ("color", "0xff8000", "'orange'"),
+        ("mat2x3", "[1, 2, 3, 4, 5, 6]", "[1, 2, 3, 4]"),
+        ("vec2[2]", "[1, 2]", "[1, 2, 3]"),
+        ("float[2]", "[1, 2]", "[1, 2, 3]"),
+        ("sampler2D", "'a.png'", "0"),
+        ("Wave[2]", "[{ at = [1, 2] }]", "[{ height = [1, 2] }]"),
+        ("Wave", "{ height = 1 }", "{ hight = 1 }"),
+    ];
+    for (ty, good, bad) in cases {
+        assert_eq!((faults(ty, good), faults(ty, bad)), (vec![], vec!["config"]), "{ty}");
+    }
+}
+
+#[test]
+fn a_colour_may_be_a_hexadecimal_number() {
+    let patch = "[uniforms]\nhex = { type = 'color[2]', default = [0xff8000, 0x0000ff] }\n\
+                 flat = { type = 'color[2]', default = [1, 0, 0, 0, 0, 1] }";
+    let material = graft(&[patch], &[], Pass::Color).unwrap().material;
+    let items: Vec<_> = (material.patches.declarations.uniforms())
+        .flat_map(|(_, uniform)| match &uniform.default {
+            Some((Value::List(items), _)) => items,
+            other => panic!("{other:?}"),
+        })
+        .map(|item| item.color().map_or_else(|| format!("{:?}", item.numbers().unwrap()), String::from))
+        .collect();
+    assert_eq!(items, ["#ff8000", "#0000ff", "[1.0, 0.0, 0.0]", "[0.0, 0.0, 1.0]"]);
 }
 
 #[test]

@@ -54,10 +54,8 @@ fn uniforms(graft: &Graft, longest: &dyn Fn(&str) -> Option<usize>) -> Result<Un
     let holder = Holder { declarations, revision: library.revision().unwrap_or(u32::MAX) };
     let mut uniforms = Uniforms::new();
     for (name, uniform) in declarations.uniforms() {
-        uniforms.insert(
-            name.to_owned(),
-            (uniform.ty.to_string(), holder.hold(&uniform.ty, uniform.default.as_ref(), longest(name))?),
-        );
+        let default = uniform.default.as_ref().map(|(value, _)| value);
+        uniforms.insert(name.to_owned(), (uniform.ty.to_string(), holder.hold(&uniform.ty, default, longest(name))?));
     }
     for (_, body) in graft.body.iter().filter(|_| graft.material.sources.is_some()) {
         let is_own =

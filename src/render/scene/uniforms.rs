@@ -27,7 +27,10 @@ pub(super) fn read(
         }
     }
     for (name, value) in written {
-        leaves.add(reader, name.to_string(), name.span(reader.source), value)?;
+        // A value that does not fit is reported with those of the uniforms that no patch lists.
+        let listed = declarations.uniforms().find(|(listed, _)| *listed == name.as_str());
+        let fitted = listed.and_then(|(_, uniform)| declarations.fit(&uniform.ty, value).ok());
+        leaves.add(reader, name.to_string(), name.span(reader.source), fitted.as_ref().unwrap_or(value))?;
     }
     Ok((leaves.values, leaves.places))
 }
@@ -68,7 +71,7 @@ impl Leaves {
 }
 
 fn color(value: &Value) -> Option<Color> {
-    if let Value::Bare(Setting::Text(text)) = value { Color::parse(text) } else { None }
+    value.color().and_then(Color::parse)
 }
 
 fn is_numeric(value: &Value) -> bool {
