@@ -53,7 +53,7 @@ fn each_replace_that_matches_nothing_is_reported_at_its_line() {
 
 #[test]
 fn a_hook_is_found_however_it_is_wrapped() {
-    let wrappings: [(&str, &[&str]); 11] = [
+    let wrappings: [(&str, &[&str]); 12] = [
         ("HOOK", &[]),
         ("function (shader) { HOOK }", &[]),
         ("\u{feff}onBeforeCompile(shader) {\r\n shader.uniforms.a = this.uniforms.a; HOOK }", &[]),
@@ -61,6 +61,7 @@ fn a_hook_is_found_however_it_is_wrapped() {
         ("mesh.material.onBeforeCompile = (shader) => { shader.uniforms.a = time; HOOK }", &[]),
         ("const THREE = require('three'); module.exports = function (shader) { HOOK };", &[]),
         ("export function patch(material) { material.onBeforeCompile = (shader) => { HOOK }; }", &[]),
+        ("export default async (shader) => { shader.uniforms.a = time; HOOK await new Promise(() => {}); };", &[]),
         ("export const makeHook = (gain = 2) => (shader) => { HOOK };", &[]),
         ("export const Box = () => <meshPhongMaterial onBeforeCompile={(shader) => { HOOK }} />;", &[]),
         (
@@ -84,6 +85,7 @@ fn what_cannot_be_imported_is_explained() {
         ("material.onBeforeCompile = (shader) => {\n  shader.vertexShader += noise;\n};", "depends on `noise`", 2),
         ("export const a = (shader) => { HOOK }, b = (shader) => { HOOK };", "the choices are `a` and `b`", 1),
         ("export default (shader) => shader.vertexShader.replace('main', 'x');", "changes nothing", 1),
+        ("export default async (shader) => { await fetch('a.glsl'); HOOK };", "after an `await`", 1),
         ("const speed = 1;", "has no hook", 1),
         ("\nimport fs from 'node:fs'; export default (shader) => { HOOK };", "cannot import `node:fs`", 2),
         ("\nimport '../outside.js'; export default (shader) => { HOOK };", "it is outside", 2),

@@ -149,7 +149,7 @@ export class Session {
       const [searched, library] = [searches.length, this.libraryText()];
       try {
         const hooks = await way();
-        const shader = this.run(hooks.length > 0 ? this.choose(hooks) : { hook() {} });
+        const shader = await this.run(hooks.length > 0 ? this.choose(hooks) : { hook() {} });
         if (this.isEdited(shader) || this.libraryText() !== library || searches.length > searched) return shader;
         if (hooks.length > 0 && hooks[0].hook !== value) idle ??= shader;
       } catch (error) {
@@ -164,19 +164,20 @@ export class Session {
   }
 
   /** @param {Hook} hook */
-  run({ hook, owner = this.material }) {
+  async run({ hook, owner = this.material }) {
     const searched = searches.length;
     /** @param {any} self */
-    const call = (self) => {
+    const call = async (self) => {
       const shader = this.createShader(owner);
-      hook.call(self, shader, standIn('renderer'));
+      const result = hook.call(self, shader, standIn('renderer'));
+      if (result instanceof Promise) await refuseLateEdits(shader, result);
       return shader;
     };
     try {
-      return call(owner);
+      return await call(owner);
     } catch (error) {
       rethrowIfUndefined(error);
-      if (owner !== this.material) throw error;
+      if (owner !== this.material || error instanceof Refusal) throw error;
       // A hook that was cut out of its class expects more of `this` than a stock material has.
       searches.length = searched;
       const userData = standIn('this.userData', owner.userData);
@@ -263,6 +264,24 @@ export class Session {
       searches,
       fault: this.fault && { message: String(this.fault), stack: this.fault.stack ?? '' },
     };
+  }
+}
+
+/**
+ * three.js compiles the shader as soon as an `async` hook gets to its first `await`.
+ *
+ * @param {any} shader
+ * @param {Promise<unknown>} rest What the hook has yet to do.
+ */
+async function refuseLateEdits(shader, rest) {
+  const { vertexShader, fragmentShader } = shader;
+  // The hook may wait for a callback that never comes.
+  const patience = async () => {
+    for (let turn = 0; turn < 100; turn++) await null;
+  };
+  await Promise.race([rest, patience()]);
+  if (shader.vertexShader !== vertexShader || shader.fragmentShader !== fragmentShader) {
+    throw new Refusal('import', 'the hook edits the shader after an `await`, and three.js does not wait for it');
   }
 }
 
