@@ -189,3 +189,10 @@ impl Files {
         Ok(bytes)
     }
 }
+
+/// The one spelling of a file's path, whether or not the file or its folder exists yet.
+pub fn in_real_folder(path: &Path) -> PathBuf {
+    let absolute = std::path::absolute(path).unwrap_or(path.to_owned());
+    let real = |folder: &Path| Some(folder.canonicalize().ok()?.join(absolute.strip_prefix(folder).ok()?));
+    absolute.ancestors().skip(1).find_map(real).unwrap_or(absolute)
+}

@@ -9,7 +9,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::print::{self, BAD, BOLD, Format, GOOD, Reporting, counted};
 use crate::check::Progress;
 use crate::diagnostic::{Result, Severity};
-use crate::emit::Mode;
+use crate::emit::{Mode, RENAMING};
 use crate::job::{self, Job, MaterialReport, Report, Session};
 use crate::project::Target;
 
@@ -75,6 +75,11 @@ impl Build {
             (_, true) => Mode::Force,
             _ => Mode::Write,
         };
+        // This fails where the caller has set a signal to be ignored, as `nohup` does, and that choice stands.
+        let _ = ctrlc::try_set_handler(|| {
+            let _no_renames = RENAMING.lock();
+            std::process::exit(130);
+        });
         let build = Some(job::Build { out: self.out, mode });
         let job = Job { libraries: self.library.into_iter().collect(), build, ..self.common.job() };
         let build = || self.common.run(session, &job);

@@ -11,6 +11,7 @@ use notify::{RecursiveMode, Watcher};
 use super::print;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::job::Session;
+use crate::source::in_real_folder;
 
 /// An editor saves in several steps. The build waits until they have stopped for this long.
 const SETTLE: Duration = Duration::from_millis(5);
@@ -54,12 +55,7 @@ pub fn watch(session: &Session, build: impl Fn() -> ExitCode) -> Result<ExitCode
 
 /// A path as the watcher reports it, and the file that it links to.
 fn spellings(path: &Path) -> impl Iterator<Item = PathBuf> {
-    let absolute = std::path::absolute(path).unwrap_or(path.to_owned());
-    let in_real_folder = absolute
-        .ancestors()
-        .skip(1)
-        .find_map(|folder| Some(folder.canonicalize().ok()?.join(absolute.strip_prefix(folder).ok()?)));
-    in_real_folder.into_iter().chain(path.canonicalize())
+    [in_real_folder(path)].into_iter().chain(path.canonicalize())
 }
 
 /// Editors keep their swap files beside the real ones.

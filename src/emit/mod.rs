@@ -12,5 +12,7 @@ pub mod wgsl;
 
 pub use manifest::{Entry, Manifest, Module};
 pub use names::{file_name, program_stems};
+#[cfg(feature = "cli")]
+pub use output::RENAMING;
 pub use output::{Mode, Output};
 pub use translate::{Translation, translate};

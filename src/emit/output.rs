@@ -18,6 +18,9 @@ const STAGING: &str = ".shadergraft-staging-";
 /// Locked while its build runs, which tells a live staging folder from an interrupted one.
 const LOCK: &str = "lock";
 
+/// Held while a folder has files of two builds, so that whoever ends the process can wait.
+pub static RENAMING: Mutex<()> = Mutex::new(());
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
     Write,
@@ -54,7 +57,11 @@ impl Output {
 
     /// Adds a file to the build. `path` is relative, with `/`.
     pub fn write(&self, path: &str, bytes: &[u8]) -> Result<()> {
-        let is_current = fs::read(self.folder.join(path)).is_ok_and(|current| current == bytes);
+        // git may have checked a committed build out with CRLF.
+        let is_same_text =
+            |current| String::from_utf8(current).is_ok_and(|text| text.replace("\r\n", "\n").as_bytes() == bytes);
+        let is_current = fs::read(self.folder.join(path))
+            .is_ok_and(|current| current == bytes || (self.mode == Mode::Verify && is_same_text(current)));
         let mut state = self.state.lock().unwrap();
         if let Some(other) = state.files.insert(path.to_lowercase(), path.to_owned()) {
             let message = format!("`{path}` and `{other}` would be one file on some systems");
@@ -113,6 +120,7 @@ impl Output {
         for folder in state.changed.keys().filter_map(|path| Path::new(path).parent()).collect::<BTreeSet<_>>() {
             fs::create_dir_all(self.folder.join(folder))?;
         }
+        let _renaming = RENAMING.lock();
         let rename = |(path, number): (&String, &usize)| {
             fs::rename(staging.join(staged_name(path, *number)), self.folder.join(path))
         };

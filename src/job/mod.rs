@@ -20,7 +20,7 @@ use crate::glsl::Compiler;
 use crate::library::Catalog;
 use crate::lint::UncheckedCode;
 use crate::project::{Project, Target};
-use crate::source::Files;
+use crate::source::{Files, in_real_folder};
 use crate::threads;
 
 /// What outlives one job, so that the next is quick: loaded libraries, and what the compiler has seen.
@@ -62,17 +62,18 @@ impl Session {
         let (shaders, projects): (Vec<_>, Vec<_>) =
             paths.iter().partition(|path| shader_files::stage_of(path).is_some());
         let mut report = Report::default();
-        if job.build.as_ref().is_some_and(|build| build.out.is_some()) && projects.len() + shaders.len().min(1) > 1 {
-            let fault = Diagnostic::new(Code::Usage, "one `--out` cannot hold several projects");
-            report.diagnostics.push(fault.help("build each on its own, or leave `--out` out"));
-            return report;
-        }
         threads::run(|| {
+            let projects: Vec<_> = projects.into_iter().map(|path| Project::read(path, &self.files)).collect();
+            let plain = (!shaders.is_empty()).then(|| shader_files::OUT.into());
+            let folders = projects.iter().flatten().map(Project::out).chain(plain);
+            if let Some(Err(fault)) = job.build.as_ref().map(|build| build.keep_apart(folders)) {
+                return report.diagnostics.extend(fault.diagnostics);
+            }
             if !shaders.is_empty() {
                 report.merge(shader_files::run(self, &shaders, job, progress));
             }
-            for path in projects {
-                match Project::read(path, &self.files) {
+            for project in projects {
+                match project {
                     Ok(project) => report.merge(self.run_project(&project, job, progress)),
                     Err(error) => report.diagnostics.extend(error.diagnostics),
                 }
@@ -114,6 +115,17 @@ impl Session {
 impl Build {
     fn output(&self, default: &Path) -> Output {
         Output::new(self.out.as_deref().unwrap_or(default), self.mode)
+    }
+
+    /// Refuses projects that would be built into one folder, where each would remove the files of the last.
+    fn keep_apart(&self, defaults: impl Iterator<Item = PathBuf>) -> Result<()> {
+        let mut seen = FxHashSet::default();
+        let mut folders = defaults.map(|default| self.out.clone().unwrap_or(default));
+        let Some(shared) = folders.find(|folder| !seen.insert(in_real_folder(&folder.join("file")))) else {
+            return Ok(());
+        };
+        let fault = Diagnostic::new(Code::Usage, format!("`{}` cannot hold several projects", shared.display()));
+        Err(fault.help("give each project its own `out`, or build each on its own with `--out`").into())
     }
 }
 

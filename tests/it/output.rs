@@ -140,3 +140,41 @@ fn a_closed_pipe_ends_a_command_quietly() {
     folder.write("patch.toml", patch("slip"));
     Run::of(folder.command(["check"]).stdout(closed()).stderr(closed())).exits(1);
 }
+
+#[test]
+fn projects_that_share_an_output_folder_are_refused() {
+    let folder = built();
+    let good = folder.snapshot("dist");
+    folder.write("sub/other.toml", "out = '../dist'\n[materials.three]\nbase = 'basic'");
+    let run = folder.run(["build", ".", "sub/other.toml"]).exits(2);
+    assert!(run.stderr.contains("cannot hold several projects"), "{}", run.stderr);
+    assert!(folder.snapshot("dist") == good);
+}
+
+#[test]
+fn a_build_that_was_checked_out_with_crlf_is_not_stale() {
+    let folder = built();
+    folder.write("dist/manifest.json", folder.read("dist/manifest.json").replace('\n', "\r\n"));
+    folder.run(["build", "--verify"]).succeeds();
+}
+
+#[cfg(unix)]
+#[test]
+fn a_signal_during_the_renames_waits_for_their_end() {
+    let defines: String = (0..9).map(|n| format!("D{n} = [false, true]\n")).collect();
+    let project = format!("targets = ['glsl']\n{}[materials.one.variants.defines]\n{defines}", material("one"));
+    let folder = Folder::with(&[("shadergraft.toml", &project), ("patch.toml", &patch("transformed.x += 1.0;"))]);
+    folder.run(["build"]).succeeds();
+    let first = folder.snapshot("dist/one").into_keys().find(|name| name.ends_with(".vert")).unwrap();
+
+    folder.write("patch.toml", patch("transformed.x += 2.0;"));
+    let mut build = folder.command(["build"]).stderr(Stdio::null()).spawn().unwrap();
+    let script = format!("read go; kill {}", build.id());
+    let mut killer = std::process::Command::new("sh").args(["-c", &script]).stdin(Stdio::piped()).spawn().unwrap();
+    while !folder.read(&format!("dist/one/{first}")).contains("x += 2.0") {
+        assert!(build.try_wait().unwrap().is_none_or(|status| status.success()));
+    }
+    killer.wait().unwrap();
+    build.wait().unwrap();
+    folder.run(["build", "--verify"]).succeeds();
+}
