@@ -16,6 +16,9 @@ use crate::project::Target;
 use crate::source::{Owner, Source};
 use crate::stage::{Stage, Stages};
 
+/// Where they are built, having no project to say.
+pub const OUT: &str = "dist";
+
 pub fn stage_of(path: &Path) -> Option<Stage> {
     Stage::ALL.into_iter().find(|stage| path.extension().is_some_and(|extension| extension == stage.extension()))
 }
@@ -45,7 +48,7 @@ pub fn run(session: &Session, paths: &[&PathBuf], job: &Job, progress: &dyn Prog
     let programs: Vec<_> = named.collect();
 
     let checker = Checker::new(&session.compiler, targets, progress);
-    let output = job.build.as_ref().map(|build| build.output(Path::new("dist")));
+    let output = job.build.as_ref().map(|build| build.output(Path::new(OUT)));
     progress.expect(programs.len());
     let outcomes = programs.par_iter().map(|(stem, name, files)| {
         let outcome = program(session, (stem, name), files, &checker, output.as_ref());

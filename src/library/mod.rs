@@ -100,7 +100,13 @@ pub enum Kind {
     /// One of [`Library::programs`].
     Base(String),
     /// The user's own sources: a `ShaderMaterial`. The setups of a raw one have empty prefixes.
-    Own { lights: bool, raw: bool },
+    Own { lights: bool, fog: bool, raw: bool },
+}
+
+impl Kind {
+    pub fn takes_fog(&self) -> bool {
+        !matches!(self, Kind::Own { fog: false, .. })
+    }
 }
 
 impl Kind {

@@ -27,6 +27,8 @@ pub struct MaterialFile {
     fragment: Option<At<PathBuf>>,
     /// Whether your own shaders get the scene's lights, as with `ShaderMaterial.lights`.
     lights: Option<At<bool>>,
+    /// Whether your own shaders get the scene's fog, as with `ShaderMaterial.fog`.
+    fog: Option<At<bool>>,
     /// Whether your own shaders are complete, with their own `#version`, and get no prefix.
     raw: Option<At<bool>>,
     /// Patch files, applied in order.
@@ -82,14 +84,17 @@ impl Material {
         };
         let (kinds, sources) = match (&file.base, &file.vertex, &file.fragment) {
             (Some(bases), None, None) => {
-                if let Some(flag) = file.lights.as_ref().or(file.raw.as_ref()) {
-                    return fault("`lights` and `raw` are for own sources, not for a `base`", flag.span(source));
+                if let Some(flag) = [&file.lights, &file.fog, &file.raw].into_iter().flatten().next() {
+                    return fault("`lights`, `fog` and `raw` are for own sources, not for a `base`", flag.span(source));
                 }
                 let bases: indexmap::IndexSet<_> = bases.iter().collect();
                 (bases.into_iter().map(|base| (Kind::Base(base.to_string()), base.span(source))).collect(), None)
             }
             (None, Some(vertex), Some(fragment)) => (
-                vec![(Kind::Own { lights: is_on(&file.lights), raw: is_on(&file.raw) }, span.clone())],
+                vec![(
+                    Kind::Own { lights: is_on(&file.lights), fog: is_on(&file.fog), raw: is_on(&file.raw) },
+                    span.clone(),
+                )],
                 Some(Stages { vertex: read(vertex)?, fragment: read(fragment)? }),
             ),
             (Some(bases), ..) => {

@@ -127,6 +127,31 @@ export async function runCases(release) {
       shows(material, [153, 102, 0]);
       equal(material.userData, {});
     },
+    'a clone with values shares no uniform with its original'() {
+      const material = basic();
+      const original = kinds.apply(material).uniforms;
+      const { uniforms } = kinds.apply(material.clone(), { basis: [0, 0, 0.3, 0, 0, 0, 0, 0, 0] });
+      equal(uniforms.cell, original.cell);
+      equal(Object.keys(uniforms).filter((name) => uniforms[name] === original[name]), []);
+      equal(uniforms.cell.value.tint === original.cell.value.tint, false);
+    },
+    'the clone of a class that patches itself is driven by its own uniforms'() {
+      class Painted extends THREE.MeshBasicMaterial {
+        levels = paint.apply(this).uniforms;
+      }
+      const material = new Painted({ color: 0 });
+      material.levels.red.value = 0.4;
+      const clone = material.clone();
+      shows(clone, [102, 0, 0]);
+      clone.levels.red.value = 1;
+      shows(clone, [255, 0, 0]);
+      shows(material, [102, 0, 0]);
+    },
+    'a patched material may copy another'() {
+      const material = new THREE.MeshStandardMaterial();
+      paint.apply(material);
+      shows(material.copy(new THREE.MeshStandardMaterial()), [51, 0, 0]);
+    },
     'every type of uniform reaches the shader'() {
       const material = basic();
       const { uniforms } = kinds.apply(material);
@@ -141,6 +166,8 @@ export async function runCases(release) {
       material.uniforms.red.value = 0.4;
       shows(material, [51, 102, 153]);
       shows(material.clone(), [51, 102, 153]);
+      const fogged = Object.assign(new THREE.Scene().add(square(material)), { fog: new THREE.Fog(0x00ff00, 0, 1) });
+      equal(draw(fogged), [0, 255, 153]);
       const group = new THREE.Group().add(square(material), square(new THREE.ShaderMaterial()));
       equal(own.applyTo(group).skipped.length, 1);
       const complete = raw.createMaterial();
@@ -163,6 +190,16 @@ export async function runCases(release) {
       equal(draw(scene), [0, 0, 0]);
       uniforms.shift.value.x = 1.2;
       equal(draw(scene), [255, 255, 0]);
+      renderer.shadowMap.enabled = false;
+    },
+    'a mesh with a cloned material gets its own shadow'() {
+      const { caster, scene } = shadowScene();
+      const other = caster.clone();
+      shift.applyTo(new THREE.Group().add(caster, other));
+      other.material = other.material.clone();
+      shift.applyTo(other, { shift: [1.2, 0, 0] });
+      equal(draw(scene.add(caster)), [0, 0, 0]);
+      equal(draw(scene.remove(caster).add(other)), [255, 255, 0]);
       renderer.shadowMap.enabled = false;
     },
     'mistakes are clear errors, and change nothing'() {

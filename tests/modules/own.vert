@@ -1,3 +1,6 @@
+#include <fog_pars_vertex>
 void main() {
-	gl_Position = projectionMatrix * modelViewMatrix * vec4( position, 1.0 );
+	vec4 mvPosition = modelViewMatrix * vec4( position, 1.0 );
+	gl_Position = projectionMatrix * mvPosition;
+	#include <fog_vertex>
 }

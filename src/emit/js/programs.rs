@@ -71,6 +71,7 @@ impl Programs {
             }
             (None, kind) => {
                 let mut properties = vec![("lights", Code::raw(matches!(kind, Kind::Own { lights: true, .. })))];
+                properties.extend(kind.takes_fog().then(|| ("fog", Code::raw(true))));
                 let version = outline::directives(&graft.body.vertex).next().filter(|first| first.name == "version");
                 let is_es3 = version.is_some_and(|version| version.rest.starts_with("300"));
                 properties.extend(is_es3.then(|| ("glslVersion", Code::text("300 es"))));

@@ -131,10 +131,10 @@ impl Library for Folder {
         let kind = &subject.kind;
         let name = uniform.split(['[', '.']).next().unwrap_or(uniform);
         let sampler = name.strip_suffix("Transform").unwrap_or(name);
-        let of_material = FOG_UNIFORMS.contains(&name)
-            || self.manifest.properties(kind).any(|(key, property)| property.uniform(key) == name)
+        let of_material = self.manifest.properties(kind).any(|(key, property)| property.uniform(key) == name)
             || self.manifest.features(kind).any(|(key, feature)| feature.texture && key == sampler);
         Ok(VIEW_UNIFORMS.contains(&name)
+            || (kind.takes_fog() && FOG_UNIFORMS.contains(&name))
             || match *kind {
                 Kind::Base(_) => of_material || LIGHT_UNIFORMS.contains(&name),
                 Kind::Own { lights, .. } => lights && LIGHT_UNIFORMS.contains(&name),

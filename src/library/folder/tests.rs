@@ -60,14 +60,14 @@ fn a_see_through_two_sided_base_takes_two_programs() {
     let sides: Vec<_> = two.iter().map(|setup| (setup.side, defines(setup))).collect();
     assert_eq!(sides, [(Some("back"), vec!["FLIP_SIDED", "SRGB_OUTPUT"]), (Some("front"), vec!["SRGB_OUTPUT"])]);
 
-    let own = subject(Kind::Own { lights: false, raw: false });
+    let own = subject(Kind::Own { lights: false, fog: false, raw: false });
     let [one] = &setups(&folder, &own, "transparent,side=DoubleSide").unwrap()[..] else { panic!("expected one") };
     assert_eq!(defines(one), ["DOUBLE_SIDED", "SRGB_OUTPUT"]);
 }
 
 #[test]
 fn raw_sources_get_no_prefix() {
-    let (folder, raw) = (Folder::builtin().unwrap(), subject(Kind::Own { lights: false, raw: true }));
+    let (folder, raw) = (Folder::builtin().unwrap(), subject(Kind::Own { lights: false, fog: false, raw: true }));
     assert_eq!(setups(&folder, &raw, "side=BackSide").unwrap()[0].prefix, Stages::default());
     let swept: Vec<_> = folder.features(&raw).unwrap().into_iter().map(|feature| feature.name).collect();
     assert_eq!(swept, ["spotLights"]);
@@ -119,8 +119,9 @@ fn own_sources_are_supplied_with_less_than_a_base() {
     let supplied =
         |subject| names.into_iter().filter(|name| folder.supplies(&subject, name).unwrap()).collect::<Vec<_>>();
     assert_eq!(supplied(base("phong")), names[..5]);
-    assert_eq!(supplied(subject(Kind::Own { lights: true, raw: false })), names[..2]);
-    assert_eq!(supplied(subject(Kind::Own { lights: false, raw: false })), names[..1]);
+    assert_eq!(supplied(subject(Kind::Own { lights: true, fog: false, raw: false })), names[..2]);
+    assert_eq!(supplied(subject(Kind::Own { lights: false, fog: false, raw: false })), names[..1]);
+    assert_eq!(supplied(subject(Kind::Own { lights: false, fog: true, raw: false })), ["modelMatrix", "fogColor"]);
 }
 
 #[test]

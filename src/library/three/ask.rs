@@ -120,7 +120,7 @@ impl Asker {
     /// What three.js's assembly makes of a text.
     fn echo(&self, text: &str) -> Result<String> {
         let body = Stages { vertex: &*format!("{MARKER}{text}"), fragment: "" };
-        let kind = Kind::Own { lights: false, raw: true };
+        let kind = Kind::Own { lights: false, fog: false, raw: true };
         let subject = Subject { kind, pass: Pass::Color, defines: Settings::new(), words: Vec::new() };
         let mut programs = self.programs(&subject, &Variant::default(), body)?;
         split_at_marker(&mut programs.pop().map(|program| program.text.vertex).unwrap_or_default())
@@ -187,7 +187,7 @@ pub fn has_prefix(subject: &Subject) -> bool {
 pub fn kind_json(kind: &Kind) -> serde_json::Value {
     match kind {
         Kind::Base(base) => json!({ "base": base }),
-        Kind::Own { lights, raw } => json!({ "lights": lights, "raw": raw }),
+        Kind::Own { lights, fog, raw } => json!({ "lights": lights, "fog": fog, "raw": raw }),
     }
 }
 

@@ -27,7 +27,7 @@ fn three(revision: u32) -> &'static Three {
 fn subject(base: &str) -> Subject {
     let words = ["MY_NUM_DIR_LIGHTS_2", "NUM_CLIPPING_PLANES", "NUM_SPOT_LIGHTS", "UNION_CLIPPING_PLANES", "USE_MAP"];
     let kind = match base {
-        "own" | "raw" => Kind::Own { lights: base == "own", raw: base == "raw" },
+        "own" | "raw" => Kind::Own { lights: base == "own", fog: false, raw: base == "raw" },
         base => Kind::Base(base.into()),
     };
     Subject { kind, pass: Pass::Color, defines: Settings::new(), words: words.map(String::from).into() }

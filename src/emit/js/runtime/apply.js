@@ -1,5 +1,5 @@
 import { ShaderLib, UniformsLib, UniformsUtils } from 'three';
-import { install, ownDefines, STAGES, STATE, stateOf } from './material.js';
+import { copyValue, install, ownDefines, STAGES, STATE, stateOf } from './material.js';
 import { patchStage } from './splice.js';
 
 /** @import { Graft, Program, Slot } from './types' */
@@ -65,8 +65,9 @@ function graftAll(graft, owner, meshes, values) {
     if (!program.base) {
       Object.assign(material, program.properties);
       for (const stage of STAGES) material[stage] = program[stage].source;
-      if (material.lights && !material.uniforms.ambientLightColor) {
-        Object.assign(material.uniforms, UniformsUtils.clone(UniformsLib.lights));
+      for (const group of ['lights', 'fog'].filter((group) => material[group])) {
+        const stock = Object.entries(UniformsUtils.clone(UniformsLib[group]));
+        for (const [name, uniform] of stock) material.uniforms[name] ??= uniform;
       }
     }
     install(material, slots);
@@ -88,8 +89,11 @@ function graftAll(graft, owner, meshes, values) {
 function giveShadows(material, meshes, property, { Material }) {
   let shared;
   for (const mesh of meshes) {
-    if (!mesh[property]) {
-      shared ??= new Material();
+    const caster = mesh[property]?.[STATE]?.caster;
+    // A mesh that has changed its material leaves the shadow material of the old one to the other meshes.
+    if (!mesh[property] || (caster && ![mesh.material].flat().includes(caster))) {
+      shared ??= mesh[property]?.clone() ?? new Material();
+      stateOf(shared).caster = material;
       // A release that has this program keeps shadows in colour textures.
       if (ShaderLib.distanceRGBA && 'depthPacking' in shared) shared.depthPacking = RGBA_DEPTH_PACKING;
       for (const flag of ['skinning', 'morphTargets']) if (material[flag]) shared[flag] = true;
@@ -115,10 +119,14 @@ function settleUniforms(graft, owner, materials, values) {
     const [value, usual] = [given.get(name), initial()];
     const kept = materials.map((material) => stateOf(material).slots.get(name)).find((slot) => slot?.type === type);
     const fresh = { type, uniform: { value: usual }, owner };
+    const isBorrowed = kept && materials.every((material) => stateOf(material).borrowed.has(kept));
+    if (value === undefined && isBorrowed && kept.owner && given.size > 0) {
+      return [name, { ...fresh, uniform: { value: copyValue(kept.uniform.value) } }];
+    }
     if (value === undefined || value === kept?.uniform) return [name, kept ?? fresh];
     if (depth(value) > depth(usual)) return [name, { type, uniform: value }];
     // A uniform that is shared with something else, such as the original of a clone, is not written to.
-    const slot = kept && (kept.owner === owner || materials.includes(kept.owner)) ? kept : fresh;
+    const slot = kept && !isBorrowed && (kept.owner === owner || materials.includes(kept.owner)) ? kept : fresh;
     if (Array.isArray(value) && usual?.fromArray) slot.uniform.value = usual.fromArray(value);
     else slot.uniform.value = usual?.isColor && typeof value !== 'object' ? usual.set(value) : value;
     return [name, slot];

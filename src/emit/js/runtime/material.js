@@ -11,7 +11,7 @@ export const STAGES = ['vertexShader', 'fragmentShader'];
 export function stateOf(material) {
   if (!Object.hasOwn(material, STATE)) {
     const maps = { layers: new Map(), slots: new Map(), defines: {} };
-    const sets = { tables: new Set(), shadows: new Set(), methods: new Set() };
+    const sets = { tables: new Set(), borrowed: new Set(), shadows: new Set(), methods: new Set() };
     Object.defineProperty(material, STATE, { value: { ...maps, ...sets } });
   }
   return material[STATE];
@@ -40,6 +40,7 @@ export function install(material, slots) {
   override('onBeforeCompile', chainHook);
   override('customProgramCacheKey', chainKey);
   override('clone', chainClone);
+  override('copy', chainCopy);
   material.needsUpdate = true;
 }
 
@@ -97,9 +98,38 @@ function chainClone(earlier, state) {
   /** @this {any} */
   return function (/** @type {unknown[]} */ ...args) {
     const clone = earlier.apply(this, args);
-    Object.assign(stateOf(clone), { layers: new Map(state.layers), defines: state.defines });
+    const { slots, borrowed } = Object.assign(stateOf(clone), { layers: new Map(state.layers), defines: state.defines });
+    for (const [name, slot] of state.slots) {
+      // A class that applies a module in its constructor may hold on to the uniforms that it got there.
+      const own = slots.get(name);
+      if (own?.owner === clone && slot.owner) {
+        own.uniform.value = copyValue(slot.uniform.value);
+      } else {
+        slots.set(name, slot);
+        borrowed.add(slot);
+      }
+    }
     clone.defines = { ...this.defines };
-    install(clone, state.slots);
+    install(clone, new Map());
     return clone;
   };
+}
+
+// three.js's `copy` resets defines, and leaves hooks.
+/** @type {(earlier: Function) => Function} */
+function chainCopy(earlier) {
+  /** @this {any} */
+  return function (/** @type {unknown[]} */ ...args) {
+    earlier.apply(this, args);
+    install(this, new Map());
+    return this;
+  };
+}
+
+/** @type {(value: any) => any} */
+export function copyValue(value) {
+  if (!value || typeof value !== 'object' || value.isTexture) return value;
+  if (value.clone) return value.clone();
+  if (value.map instanceof Function) return value.map(copyValue);
+  return Object.fromEntries(Object.entries(value).map(([name, field]) => [name, copyValue(field)]));
 }

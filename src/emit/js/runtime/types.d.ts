@@ -20,7 +20,7 @@ export interface Program {
   /** The name in `ShaderLib`. Own sources have none. */
   base?: string;
   /** What own sources need set on their material. */
-  properties?: { lights: boolean; glslVersion?: string };
+  properties?: { lights: boolean; fog?: boolean; glslVersion?: string };
   vertexShader: Stage;
   fragmentShader: Stage;
 }
@@ -74,6 +74,10 @@ export interface State {
   tables: Set<object>;
   /** The defines that are on the material because of a layer. */
   defines: Defines;
+  /** The slots that a clone has from its original. */
+  borrowed: Set<Slot>;
   shadows: Set<any>;
+  /** For a shadow material that a module made, the material whose shadows it draws. */
+  caster?: object;
   methods: Set<Function>;
 }

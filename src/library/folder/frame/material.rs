@@ -31,7 +31,7 @@ impl<'a> Material<'a> {
         let is_base = matches!(kind, Kind::Base(_));
         let mut keys = Keys::new(&mesh.properties);
         let state = MaterialState::read(&mut keys)?;
-        let mut features = implied_features(world, mesh, vertices, &mut keys, is_base)?;
+        let mut features = implied_features(world, mesh, vertices, &mut keys, kind)?;
         features.extend(state.features());
 
         let mut textures = Vec::new();
@@ -82,14 +82,8 @@ impl<'a> Material<'a> {
 }
 
 /// The features that follow from the scene and the geometry.
-fn implied_features(
-    world: &World,
-    mesh: &Mesh,
-    vertices: &Vertices,
-    keys: &mut Keys,
-    is_base: bool,
-) -> Result<Settings> {
-    let fogged = is_base && keys.flag("fog", true)?;
+fn implied_features(world: &World, mesh: &Mesh, vertices: &Vertices, keys: &mut Keys, kind: &Kind) -> Result<Settings> {
+    let fogged = kind.takes_fog() && keys.flag("fog", true)?;
     let fog = world.scene.fog.filter(|_| fogged);
     let colored = keys.flag("vertexColors", false)?;
     let switches = [

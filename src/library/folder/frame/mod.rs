@@ -56,7 +56,7 @@ impl<'a> World<'a> {
         if let Some(environment) = &scene.environment {
             return Err(unsupported(folder, "an environment", &environment.key));
         }
-        let any_material = Kind::Own { lights: false, raw: false };
+        let any_material = Kind::Own { lights: false, fog: false, raw: false };
         let mut renderer = Settings::new();
         for (key, property) in &scene.renderer {
             let Some(feature) = folder.manifest.feature(&any_material, key) else {
@@ -132,7 +132,7 @@ impl<'a> World<'a> {
             ("normalMatrix", normal.to_cols_array().to_vec()),
             ("cameraPosition", position.to_vec()),
         ];
-        match self.scene.fog.filter(|_| matches!(kind, Kind::Base(_))) {
+        match self.scene.fog.filter(|_| kind.takes_fog()) {
             Some(Fog::Linear { color, near, far }) => {
                 named.extend([
                     ("fogColor", self.for_output(color).into()),

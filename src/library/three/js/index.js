@@ -35,7 +35,7 @@ export function bases() {
  */
 export function included(name) {
   const texts = { ...chunks };
-  const kind = { lights: false, raw: true };
+  const kind = { lights: false, fog: false, raw: true };
   for (const chunk in texts) chunks[chunk] = chunk;
   try {
     const body = { vertex: `#include <${name}>`, fragment: '' };

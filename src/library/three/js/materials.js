@@ -4,7 +4,7 @@ import * as THREE from 'three';
 import { Refusal } from './refusal.js';
 
 /** @typedef {boolean | number | string} Setting */
-/** @typedef {{ base: string } | { lights: boolean, raw: boolean }} Kind */
+/** @typedef {{ base: string } | { lights: boolean, fog: boolean, raw: boolean }} Kind */
 /** @typedef {Record<string, string | false>} Defines */
 /** @typedef {{ vertex: string, fragment: string }} Stages */
 
@@ -58,8 +58,18 @@ const ENUMERATIONS = new Map(
 export function createMaterial(kind) {
   if ('base' in kind) return new THREE[BASES[kind.base].material]();
   const material = kind.raw ? new THREE.RawShaderMaterial() : new THREE.ShaderMaterial();
-  material.lights = kind.lights;
-  return material;
+  return Object.assign(material, { lights: kind.lights, fog: kind.fog });
+}
+
+/**
+ * Gives a ShaderMaterial the uniforms that three.js expects to find on it, as an emitted module does.
+ *
+ * @param {any} material
+ */
+export function addStockUniforms(material) {
+  if (!material.isShaderMaterial) return;
+  const { lights, fog } = THREE.UniformsLib;
+  material.uniforms = THREE.UniformsUtils.merge([material.lights ? lights : {}, material.fog ? fog : {}]);
 }
 
 /** @param {Kind} kind */

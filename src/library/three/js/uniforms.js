@@ -1,9 +1,8 @@
 // Finds out whether three.js feeds a uniform, by showing it a program that has one.
 
-import * as THREE from 'three';
 import { GL } from './constants.js';
 import { sceneKeys } from './features.js';
-import { addShadowMaterials } from './materials.js';
+import { addShadowMaterials, addStockUniforms } from './materials.js';
 import { Studio } from './studio.js';
 
 const LIT = { dirLights: 1, pointLights: 1, spotLights: 1, shadows: true, clippingPlanes: 1 };
@@ -43,8 +42,7 @@ export function supplies({ kind, pass, uniform }) {
     watched = { color: object.material, depth: object.customDepthMaterial, distance: object.customDistanceMaterial }[
       pass
     ];
-    if (watched.isShaderMaterial && watched.lights)
-      watched.uniforms = THREE.UniformsUtils.clone(THREE.UniformsLib.lights);
+    addStockUniforms(watched);
     // The distance material reads its light from here, where only a shadow pass puts one.
     renderer.properties.get(watched).light = studio.lights.pointLights[0];
     watched.onBeforeCompile = (/** @type {any} */ shader) => {

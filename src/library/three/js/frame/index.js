@@ -1,7 +1,7 @@
 // Builds a scene out of three.js's own objects, and draws it once into the recorder.
 
 import * as THREE from 'three';
-import { addShadowMaterials, createMaterial } from '../materials.js';
+import { addShadowMaterials, addStockUniforms, createMaterial } from '../materials.js';
 import { createColor, Setter } from './properties.js';
 import { createRecorder } from './recorder.js';
 
@@ -150,10 +150,7 @@ function createObject(setter, mesh, grafts, index) {
  */
 function graft(material, { defines, markers }, uniforms) {
   material.defines = { ...material.defines, ...defines };
-  if (material.isShaderMaterial) {
-    const { lights, fog } = THREE.UniformsLib;
-    material.uniforms = THREE.UniformsUtils.merge([material.lights ? lights : {}, material.fog ? fog : {}]);
-  }
+  addStockUniforms(material);
   material.onBeforeCompile = (/** @type {any} */ shader) => {
     shader.vertexShader = markers.vertex;
     shader.fragmentShader = markers.fragment;
