@@ -188,6 +188,8 @@ pub(crate) struct Function {
     pub accesses: Vec<Access>,
     /// Every call of a function that is not built in.
     pub calls: Vec<(Arc<Signature>, Span)>,
+    /// The keyword and the condition of each loop that may never end.
+    pub(super) suspect_loops: Vec<(Span, Option<ExprId>)>,
     /// The name in its definition.
     pub span: Span,
 }
@@ -362,6 +364,19 @@ pub(crate) enum BinaryOp {
     And,
     Or,
     Xor,
+}
+
+impl Statement {
+    /// The blocks directly inside it.
+    pub(super) fn blocks(&self) -> impl Iterator<Item = &Block> {
+        let (fixed, cases): ([Option<&Block>; 2], &[Case]) = match self {
+            Self::Block(body) | Self::Loop { body, .. } => ([Some(body), None], &[]),
+            Self::If { accept, reject, .. } => ([Some(accept), Some(reject)], &[]),
+            Self::Switch { cases, .. } => ([None; 2], cases),
+            _ => ([None; 2], &[]),
+        };
+        fixed.into_iter().flatten().chain(cases.iter().map(|case| &case.body))
+    }
 }
 
 impl ExprKind {

@@ -21,6 +21,7 @@ pub(super) struct Body {
     pub accesses: Vec<Access>,
     pub locals: Vec<Local>,
     pub calls: Vec<(Arc<Signature>, Span)>,
+    pub suspect_loops: Vec<(Span, Option<ExprId>)>,
     /// What the function returns. Outside functions there is none.
     pub result: Option<Type>,
     pub const_parameters: Vec<bool>,

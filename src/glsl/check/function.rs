@@ -51,8 +51,9 @@ impl Checker<'_> {
         }
         if announced.is_ok() {
             let (expressions, accesses) = finished.take_expressions();
-            let Body { locals, calls, .. } = finished;
-            let function = Function { signature, locals, expressions, body, accesses, calls, span: named.span };
+            let Body { locals, calls, suspect_loops, .. } = finished;
+            let function =
+                Function { signature, locals, expressions, body, accesses, calls, suspect_loops, span: named.span };
             self.emit(Effect::Function(Arc::new(function)));
         }
     }

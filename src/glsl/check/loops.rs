@@ -3,7 +3,7 @@
 use glsl_lang::ast::{self, IterationStatementData as Iteration};
 
 use super::declaration::Declarator;
-use super::{Checker, Outcome};
+use super::{Checker, Outcome, endless};
 use crate::glsl::tree::*;
 use crate::glsl::types::Type;
 
@@ -53,6 +53,9 @@ impl Checker<'_> {
         self.scopes.leave(outer);
 
         let test_last = matches!(iteration.content, Iteration::DoWhile(..));
+        if !test_last && endless::is_suspect(condition.map(|condition| &self.body.expressions[condition]), &body) {
+            self.body.suspect_loops.push((keyword, condition));
+        }
         let statement = Statement::Loop { condition, test_last, step, body };
         if head.is_empty() {
             block.push(statement);

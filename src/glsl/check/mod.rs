@@ -10,6 +10,7 @@ mod call;
 mod construct;
 mod conversion;
 mod declaration;
+mod endless;
 mod expression;
 mod function;
 mod interface;

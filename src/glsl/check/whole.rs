@@ -20,6 +20,7 @@ pub(super) fn check(shader: &Shader) -> Vec<Problem> {
     }
     problems.extend(private_size(shader));
     problems.extend(late_size(shader));
+    problems.extend(super::endless::check(shader));
     match (shader.stage, shader.version) {
         (Stage::Fragment, Version::Es100) => problems.extend(two_kinds_of_output(shader)),
         (Stage::Fragment, Version::Es300) => problems.extend(output_locations(shader)),
