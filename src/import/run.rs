@@ -20,10 +20,12 @@ use crate::library::three::{from_js, to_js};
 use crate::limits;
 use crate::source::{Files, Source, Span};
 use crate::stage::Stages;
+use crate::suggest::pasted;
 use crate::variant::Settings;
 
 /// What a hook has done to a stock shader.
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Outcome {
     pub stages: Stages<Shader>,
     /// Those that it added or changed.
@@ -31,6 +33,10 @@ pub struct Outcome {
     pub defines: Settings,
     /// The other properties that it set on `shader`.
     pub parameters: Vec<String>,
+    /// The chunks that it edited, and that these shaders do not include.
+    pub other_chunks: Vec<String>,
+    /// Whether another material has the same hook, and gets other GLSL from it.
+    pub has_other_forms: bool,
     pub searches: Vec<Search>,
     /// What stopped the file before its end, though the hook could be found.
     pub fault: Option<Thrown>,
@@ -117,7 +123,10 @@ impl Runner {
                 Err(Failure::Thrown { message, stack }) => {
                     let mut fault = Diagnostic::new(Code::Import, format!("the JavaScript fails with {message}"));
                     fault.span = self.place(&stack);
-                    return Err(fault.into());
+                    let unparsed = fault.span.as_ref().filter(|_| message.starts_with("SyntaxError"));
+                    let line = unparsed.and_then(|span| span.source.text.lines().nth(span.line() - 1));
+                    let help = line.and_then(pasted);
+                    return Err(fault.maybe_help(help).into());
                 }
                 Err(Failure::Refused(error)) => return Err(error.at(&self.source.span(0..0))),
             }

@@ -28,6 +28,18 @@ pub fn of(outcome: &Outcome, runner: &Runner, stock: &Graft, file: &Span) -> Vec
         let help = "use `[defines]` or a property of the material to the same end";
         warnings.push(Diagnostic::new(Code::PartialImport, message).at(file.source.span(at)).help(help));
     }
+    for chunk in &outcome.other_chunks {
+        let message = format!("the file edits the chunk `{chunk}`, which this base's shaders do not include");
+        let at = file.source.text.find(chunk).map_or(0..0, |start| start..start + chunk.len());
+        let note = "it belongs to another base or to the prefix that three.js generates, so the patch leaves it out";
+        warnings.push(Diagnostic::new(Code::PartialImport, message).at(file.source.span(at)).note(note));
+    }
+    warnings.extend(outcome.has_other_forms.then(|| {
+        Diagnostic::new(Code::PartialImport, "this hook gives other materials other GLSL")
+            .at(file.clone())
+            .note("the patch is that of the first material")
+            .help("turn the values that differ into `[params]` of the patch")
+    }));
     warnings.extend(outcome.fault.as_ref().map(|fault| {
         Diagnostic::new(Code::PartialImport, format!("the file stops early, with {}", fault.message))
             .at(runner.place(&fault.stack).unwrap_or(file.clone()))

@@ -90,6 +90,8 @@ fn what_cannot_be_imported_is_explained() {
         ("\nimport fs from 'node:fs'; export default (shader) => { HOOK };", "cannot import `node:fs`", 2),
         ("\nimport '../outside.js'; export default (shader) => { HOOK };", "it is outside", 2),
         ("export default function hook(shader) { hook(shader.vertexShader && shader); }", "error[limit]", 1),
+        ("material.onBeforeCompile = (shader) => { HOOK }; (function again() { again(); })();", "error[limit]", 1),
+        ("export default (shader) => {\n  HOOK let a = “b”;\n};", "a curly quote", 2),
     ];
     for (source, message, line) in faults {
         let hook = source.replace("HOOK", SHIFT);
@@ -98,6 +100,35 @@ fn what_cannot_be_imported_is_explained() {
         assert!(run.stderr.contains(message) && run.stderr.contains(&format!("hook.js:{line}:")), "{}", run.stderr);
         assert!(!folder.join("patch.toml").exists());
     }
+}
+
+#[test]
+fn what_a_patch_leaves_out_is_said() {
+    let made = "const make = (n) => { new THREE.MeshPhongMaterial().onBeforeCompile = (shader) => { HOOK \
+                shader.vertexShader += `const int n = ${n};`; }; };";
+    let cases = [
+        (format!("{made} make(1); make(2);"), Some("gives other materials other GLSL")),
+        (format!("{made} make(1); make(1);"), None),
+        (
+            format!("THREE.ShaderChunk.tonemapping_pars_fragment += 'int a;'; {made} make(1);"),
+            Some("`tonemapping_pars"),
+        ),
+        (format!("THREE.ShaderChunk.common += '\\nint a;'; {made} make(1);"), None),
+    ];
+    for (source, warning) in cases {
+        let folder = Folder::with(&[("hook.js", &source.replace("HOOK", SHIFT))]);
+        let said = import(&folder, "hook.js", 160, &[]).succeeds().stderr;
+        assert!(said.contains("partial-import") == warning.is_some() && said.contains(warning.unwrap_or("")), "{said}");
+    }
+}
+
+#[test]
+fn an_infinite_default_stays_large() {
+    let hook = "(shader) => { shader.uniforms.reach = { value: Infinity }; \
+                shader.vertexShader = 'uniform float reach;\\n' + shader.vertexShader; }";
+    let patch = import(&Folder::with(&[("hook.js", hook)]), "hook.js", 160, &[]).succeeds().stdout;
+    let patch: toml::Table = patch.parse().unwrap();
+    assert_eq!(patch["uniforms"]["reach"]["default"].as_float(), Some(3.4e38));
 }
 
 #[test]

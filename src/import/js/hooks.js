@@ -21,12 +21,21 @@ Object.defineProperty(THREE.Material.prototype, 'uuid', {
 });
 
 /**
+ * The hook of each material that has one by now.
+ *
+ * @returns {Hook[]}
+ */
+export function everyHook() {
+  return [...materials, ...hooked].flatMap((owner) => hookOf(owner) ?? []);
+}
+
+/**
  * The hooks that materials have by now, one for each text.
  *
  * @returns {Hook[]}
  */
 export function installedHooks() {
-  const hooks = [...materials, ...hooked].flatMap((owner) => hookOf(owner) ?? []);
+  const hooks = everyHook();
   return hooks.filter(({ hook }, index) => hooks.findIndex((first) => String(first.hook) === String(hook)) === index);
 }
 

@@ -3,8 +3,8 @@
 import * as THREE from 'three';
 import { createMaterial } from '../../library/three/js/materials.js';
 import { Refusal } from '../../library/three/js/refusal.js';
-import { hooksInText, installedHooks, mayHaveHook, waysToHook } from './hooks.js';
-import { describeDefines, describeStage, describeUniforms } from './outcome.js';
+import { everyHook, hooksInText, installedHooks, mayHaveHook, waysToHook } from './hooks.js';
+import { describeDefines, describeStage, describeUniforms, editedElsewhere } from './outcome.js';
 import { standIn } from './stand-ins.js';
 import * as THEIR_THREE from './three.js';
 import { chunks, chunksRead, searches, startWatching, stopWatching } from './trace.js';
@@ -93,10 +93,11 @@ export class Session {
   async finish() {
     try {
       rethrowIfUndefined(this.fault);
-      if (/^cannot (import|read) /.test(this.fault?.message)) throw this.fault;
+      if (/^cannot (import|read) /.test(this.fault?.message) || isPastLimit(this.fault)) throw this.fault;
+      const hooks = everyHook();
       const shader = await this.findAndRun();
       stopWatching();
-      return { outcome: this.describe(shader) };
+      return { outcome: { ...this.describe(shader), hasOtherForms: this.differsOnTwins(shader, hooks) } };
     } catch (error) {
       if (error instanceof Undefined) return { undefined: error.name };
       throw error;
@@ -188,6 +189,22 @@ export class Session {
     }
   }
 
+  /**
+   * A hook that closes over values, or reads its material, may give each material its own GLSL.
+   *
+   * @param {any} shader What it gave the first.
+   * @param {Hook[]} hooks Those that the file itself has installed.
+   */
+  differsOnTwins(shader, hooks) {
+    const first = hooks.find(({ owner }) => owner === shader.material);
+    const twins = hooks.filter((other) => other !== first && String(other.hook) === String(first?.hook));
+    return twins.some(({ hook, owner }) => {
+      const other = this.createShader(owner);
+      const result = attempt(() => [hook.call(owner, other, standIn('renderer'))]);
+      return result && (other.vertexShader !== shader.vertexShader || other.fragmentShader !== shader.fragmentShader);
+    });
+  }
+
   /** @param {any} owner */
   createShader(owner) {
     const { vertexShader, fragmentShader, uniforms } = this.library;
@@ -261,6 +278,7 @@ export class Session {
       uniforms: describeUniforms(shader.uniforms, this.stockUniforms),
       defines: describeDefines(shader, this.createMaterial()),
       parameters: Object.keys(shader).filter((key) => !usualKeys.test(key)),
+      otherChunks: editedElsewhere([shader.vertexShader, shader.fragmentShader]),
       searches,
       fault: this.fault && { message: String(this.fault), stack: this.fault.stack ?? '' },
     };
@@ -289,6 +307,15 @@ async function refuseLateEdits(shader, rest) {
 function several(known) {
   const names = known.filter((name) => name !== 'default');
   return new Refusal('import', 'the file has several hooks: choose one with `--function`', { given: '', known: names });
+}
+
+/**
+ * With no memory left for an error, the engine throws null.
+ *
+ * @param {any} error
+ */
+function isPastLimit(error) {
+  return error === null || /^(out of memory|Maximum call stack size exceeded)$/.test(error?.message);
 }
 
 /** @param {unknown} error */

@@ -6,6 +6,10 @@ import { textureFiles } from './three.js';
 import { chunks, stockChunks } from './trace.js';
 
 const INCLUDE = /^[ \t]*#include +<([\w./]+)>/gm;
+const LARGEST_FLOAT = 3.4e38;
+
+/** @param {number} value */
+const finite = (value) => Math.max(-LARGEST_FLOAT, Math.min(value, LARGEST_FLOAT));
 
 /**
  * @param {string} shader A stage as the hook left it.
@@ -38,6 +42,19 @@ export function describeStage(shader, read) {
     opened: [...read],
     expanded: expand(shader, [], () => false),
   };
+}
+
+/**
+ * The chunks that the user's code has edited, and that the shaders do not include at any depth.
+ *
+ * @param {string[]} shaders
+ */
+export function editedElsewhere(shaders) {
+  /** @type {(text: unknown) => string[]} */
+  const includes = (text) => [...String(text).matchAll(INCLUDE)].map(([, name]) => name);
+  const included = new Set(shaders.flatMap(includes));
+  for (const name of included) includes(chunks[name]).forEach((inner) => included.add(inner));
+  return Object.keys(chunks).filter((name) => chunks[name] !== stockChunks[name] && !included.has(name));
 }
 
 /**
@@ -82,7 +99,7 @@ export function describeDefines({ material, defines }, stock) {
  */
 function describeValue(value, depth = 0) {
   if (typeof value === 'boolean') return { bool: value };
-  if (typeof value === 'number') return Number.isFinite(value) ? { number: value } : null;
+  if (typeof value === 'number') return Number.isNaN(value) ? null : { number: finite(value) };
   if (!value || typeof value !== 'object' || isStandIn(value) || depth > 8) return null;
   if (value.isTexture) return { texture: textureFiles.get(value) ?? null };
   if (value.isColor) {
@@ -90,7 +107,7 @@ function describeValue(value, depth = 0) {
     return { color: [value.toArray(), new THREE.Color(hex).equals(value) ? hex : null] };
   }
   const numbers = value.isQuaternion || /^(Vector|Matrix)\d$/.test(value.constructor?.name) ? value.toArray() : null;
-  if (numbers) return numbers.every(Number.isFinite) ? { vector: numbers } : null;
+  if (numbers) return numbers.some(Number.isNaN) ? null : { vector: numbers.map(finite) };
   if (Array.isArray(value) || ArrayBuffer.isView(value)) {
     const items = Array.from(/** @type {any} */ (value), (item) => describeValue(item, depth + 1));
     return items.includes(null) ? null : { list: items };

@@ -83,12 +83,13 @@ impl Sandbox {
         *self.watch.deadline.lock().unwrap() = Instant::now() + self.watch.time;
         *self.watch.refusal.lock().unwrap() = None;
         let result = self.context.with(|ctx| job(&ctx).map_err(|error| self.explain(&ctx, &error)));
-        result.map_err(|failure| match failure {
-            Failure::Thrown { message, stack } => {
-                self.passed_limit(&message).unwrap_or(Failure::Thrown { message, stack })
+        match result {
+            Err(Failure::Thrown { message, stack }) => {
+                Err(self.passed_limit(&message).unwrap_or(Failure::Thrown { message, stack }))
             }
-            refused => refused,
-        })
+            // An `async` function that is interrupted just stops, and the job may go on without it.
+            done => self.watch.is_late().then(|| self.passed_limit("")).flatten().map_or(done, Err),
+        }
     }
 
     /// What a function needs that scripts call and Rust implements.
