@@ -15,8 +15,10 @@ pub fn replaced_upstream(grafts: &[Graft], other: &dyn Library) -> Vec<FileDiff>
     let mut diffs = IndexMap::new();
     for graft in grafts {
         let library = &*graft.catalog.library;
-        for (what, by, chunk, function) in replaced(graft) {
-            let (Some(old), new) = (text(library, &chunk, function), text(other, &chunk, function)) else { continue };
+        for (what, by, chunk, function) in replaced(graft, other.revision()) {
+            let Some(old) = text(library, &chunk, function) else { continue };
+            let moved = || other.chunks().keys().find_map(|chunk| text(other, chunk, Some(function?)));
+            let new = text(other, &chunk, function).or_else(moved);
             if new.as_ref().is_some_and(|new| tokens(&old).eq(tokens(new))) {
                 continue;
             }
@@ -33,13 +35,14 @@ pub fn replaced_upstream(grafts: &[Graft], other: &dyn Library) -> Vec<FileDiff>
 }
 
 /// What is replaced in words, where, the chunk, and the function if it is only that.
-fn replaced(graft: &Graft) -> Vec<(String, Span, String, Option<&Needle>)> {
+/// An edit that `versions` keeps out of the `other` revision undoes nothing there.
+fn replaced(graft: &Graft, other: Option<u32>) -> Vec<(String, Span, String, Option<&Needle>)> {
     let stock = graft.documents.as_ref().map(|document| document.view_at(0));
     let keeps = |glsl: &str, name: &str| {
         outline::directives(glsl).any(|line| line.name == "include" && line.rest == format!("<{name}>"))
     };
-    let mut found = Vec::new();
-    for edit in graft.edits().filter(|edit| edit.place.pattern.is_empty()) {
+    let (kind, pass, mut found) = (&graft.subject.kind, graft.subject.pass, Vec::new());
+    for edit in graft.edits().filter(|edit| edit.place.pattern.is_empty() && edit.applies(kind, pass, other)) {
         let Some((_, glsl)) = edit.actions.iter().find(|(action, _)| *action == Action::Replace) else { continue };
         let views = || edit.stages.iter().map(|stage| &stock[*stage]);
         let chunk_of = |needle: &Needle| match needle.kind {

@@ -186,7 +186,14 @@ fn nearest_text(wanted: &str, text: &str) -> Option<std::ops::Range<usize>> {
         lengths.filter_map(move |length| tokens.get(start..start + length))
     });
     let joined = wanted.concat();
-    let scored = candidates.map(|run| (strsim::normalized_levenshtein(&joined, &spelling(run)), run));
-    let (_, run) = scored.filter(|(score, _)| *score >= 0.6).min_by(|a, b| b.0.total_cmp(&a.0))?;
+    // A run that leaves other brackets open would break the edit that it is offered for.
+    let balance =
+        |text: &str| text.matches(['(', '[', '{']).count() as isize - text.matches([')', ']', '}']).count() as isize;
+    let scored = candidates.map(|run| {
+        let spelt = spelling(run);
+        (balance(&spelt) != balance(&joined), strsim::normalized_levenshtein(&joined, &spelt), run)
+    });
+    let (.., run) =
+        scored.filter(|(_, score, _)| *score >= 0.6).min_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)))?;
     Some(run[0].start..run[run.len() - 1].end)
 }

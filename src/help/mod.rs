@@ -11,7 +11,7 @@ pub use lost_place::{lost_place, unknown_chunk};
 use crate::assemble::Graft;
 use crate::check::{Checker, Program};
 use crate::glsl::{Detail, Place, Problem};
-use crate::outline::{Directive, Guard, Outline};
+use crate::outline::{Directive, Guard, Outline, Role};
 use crate::patch::Global;
 use crate::stage::Stage;
 
@@ -55,11 +55,18 @@ fn redefinition(name: &str, problem: &Problem, program: &Program) -> Option<Stri
     }
     let Some(theirs) = places.into_iter().find(|place| !program.origin(place).is_users()) else {
         let declared = program.graft.material.patches.declarations.globals.get(name);
+        let is_function = || {
+            let outline = Outline::of(&program.shaders[problem.place.stage].text);
+            outline.find(name).any(|found| found.range == problem.place.range && found.role == Role::Function)
+        };
         return Some(match declared.map(|declared| &declared.value) {
             Some(Global::Uniform(_)) => {
                 "`[uniforms]` declares it for you: drop your own line, or add `declare = false`".into()
             }
             Some(_) => "the patch's table declares it for you: drop your own line".into(),
+            None if is_function() => {
+                "rename one; or, if patches share it, move it to a patch that each lists in `requires`".into()
+            }
             None => "rename one; or, if patches share it, let each list it under `[uniforms]` or `[varyings]`".into(),
         });
     };

@@ -1,9 +1,14 @@
 //! Where an undeclared name is to be had.
 
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+
 use super::history::{self, Namespace};
 use crate::check::{Checker, Program};
 use crate::glsl::{LexemeKind, Place, Problem, lex};
-use crate::outline::{Declaration, Guard, Outline, Role};
+use crate::outline::{Declaration, Guard, Outline, Role, directives};
+use crate::source::Span;
 use crate::suggest::listed;
 use crate::variant::{Setting, Variant};
 
@@ -15,14 +20,16 @@ pub fn explain(name: &str, problem: &Problem, program: &Program, checker: &Check
     let text = &program.shaders[*stage].text;
     let outline = Outline::of(text);
     let search = Search { name, place: &problem.place, program, checker, function: outline.function_at(range.start) };
-    let found = (search.in_this_stage(&outline))
+    let found = (search.unrolled())
+        .or_else(|| search.in_this_stage(&outline))
         .or_else(|| search.removed())
         .or_else(|| search.in_other_stage())
         .or_else(|| search.in_other_chunk());
     found.unwrap_or_else(|| {
         let flattened = flattened_field(name, &text[range.end..], &outline);
         let history = history::explain(Namespace::Glsl, name, program.graft.catalog.library.revision());
-        let guess = flattened.or(problem.help.clone()).or_else(|| search.in_other_function(&outline));
+        let namesake = || search.in_other_function(&outline).filter(|_| history.is_none());
+        let guess = flattened.or(problem.help.clone()).or_else(namesake);
         history.into_iter().chain(guess).collect()
     })
 }
@@ -36,6 +43,23 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
+    /// Unrolling drops the head of a loop, and with it the index.
+    fn unrolled(&self) -> Option<Vec<String>> {
+        let body = Some(&self.program.graft.body[self.place.stage]).filter(|_| self.name == "i")?;
+        let before = &body[..body.offsets_of(&self.program.origin(self.place)).next()?];
+        let pragma = directives(before).filter(|line| line.name == "pragma" && line.rest.starts_with("unroll_loop"));
+        let pragma = pragma.last()?;
+        let is_open = match pragma.rest {
+            "unroll_loop" => !before[pragma.range.end..].contains('}'),
+            marked => marked == "unroll_loop_start",
+        };
+        let advice = match self.program.setup.unrolling.index_macro {
+            true => "write `UNROLLED_LOOP_INDEX` anywhere else",
+            false => "drop the `#pragma` to use it anywhere else",
+        };
+        is_open.then(|| vec![format!("this loop is unrolled, so `i` exists only as `[ i ]`: {advice}")])
+    }
+
     fn in_this_stage(&self, outline: &Outline) -> Option<Vec<String>> {
         let (name, stage) = (self.name, self.place.stage);
         let compiled = self.checker.compiler.compile(stage, &self.program.shaders[stage].text);
@@ -43,11 +67,15 @@ impl Search<'_> {
         let (earlier, later): (Vec<&Declaration>, _) =
             visible.iter().partition(|found| found.range.start < self.place.range.start);
         let is_live = |found: &&Declaration| compiled.is_live(found.range.start);
-        let dead = earlier.iter().copied().filter(|found| !is_live(found));
+        let mut dead: Vec<_> = earlier.iter().copied().filter(|found| !is_live(found)).collect();
+        let starts: Vec<_> = dead.iter().map(|found| found.range.start).collect();
         let guards_of = |found: &Declaration| {
             let branches = outline.branches.iter().filter(|(_, bytes)| bytes.contains(&found.range.start));
             let unmet = branches.filter(|(_, bytes)| !bytes.contains(&self.place.range.start));
-            unmet.map(|(guard, _)| guard).collect::<Vec<_>>()
+            unmet
+                .map(|(guard, _)| guard)
+                .filter(|guard| !outline.has_in_every_branch(guard, &starts))
+                .collect::<Vec<_>>()
         };
         if let Some(found) =
             later.iter().copied().find(is_live).or(later.first().copied().filter(|_| earlier.is_empty()))
@@ -60,9 +88,14 @@ impl Search<'_> {
                 self.where_is(found)
             )]);
         }
-        let found = dead.min_by_key(|found| guards_of(found).len())?;
+        dead.truncate(SHOWN * SHOWN);
+        dead.sort_by_cached_key(|found| guards_of(found).len());
+        let found = *dead.first()?;
         let guards = guards_of(found);
-        let conditions = super::conditions(guards.iter().copied(), stage, self.program);
+        let here = dead.iter().filter(|other| Arc::ptr_eq(&self.origin(other).source, &self.origin(found).source));
+        let ways: IndexSet<_> =
+            here.map(|other| super::conditions(guards_of(other).into_iter(), stage, self.program)).collect();
+        let conditions = ways.into_iter().take(SHOWN).collect::<Vec<_>>().join(", or ");
         let mut help = vec![format!("`{name}` is declared {}, only under {conditions}", self.where_is(found))];
         let (switches, define) = (self.switches(), guards.first().and_then(|guard| self.enabling_define(guard)));
         help.extend((!switches.is_empty()).then(|| {
@@ -134,7 +167,12 @@ impl Search<'_> {
 
     fn removed(&self) -> Option<Vec<String>> {
         let stock = self.program.graft.documents[self.place.stage].view_at(0);
-        let found = Outline::of(&stock.text).find(self.name).find(|found| self.is_visible(found))?.range.start;
+        let body = &self.program.graft.body[self.place.stage];
+        let is_kept = |found: &Declaration| {
+            stock.text.origin(found.range.clone()).is_some_and(|origin| body.offsets_of(&origin).next().is_some())
+        };
+        let outline = Outline::of(&stock.text);
+        let found = outline.find(self.name).find(|found| self.is_visible(found) && !is_kept(found))?.range.start;
         let (name, chunk) = (self.name, stock.chunk_at(found)?);
         Some(vec![format!(
             "`{name}` was declared in the part of `{chunk}` that an edit replaced: declare it in the new code"
@@ -204,8 +242,12 @@ impl Search<'_> {
         }
     }
 
+    fn origin(&self, found: &Declaration) -> Span {
+        self.program.origin(&Place { stage: self.place.stage, range: found.range.clone() })
+    }
+
     fn where_is(&self, found: &Declaration) -> String {
-        let origin = self.program.origin(&Place { stage: self.place.stage, range: found.range.clone() });
+        let origin = self.origin(found);
         match self.program.graft.catalog.chunk_at(&origin) {
             Some(chunk) => format!("in `{}`", chunk.name),
             None if origin.is_users() => format!("at {origin}"),

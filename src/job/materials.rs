@@ -88,7 +88,7 @@ impl Run<'_> {
         }
         let passed = !diagnostics.iter().any(Diagnostic::is_error);
         for (graft, coverage) in grafts.iter().zip(&coverages) {
-            unchecked.add(graft, coverage, passed && (sweep || material.variants.is_some()));
+            unchecked.add(graft, coverage, passed && (sweep || material.variants.is_some()), sweep);
         }
         if passed && self.checker.targets.contains(&Target::Js) {
             diagnostics.extend(

@@ -23,7 +23,11 @@ pub struct UncheckedCode {
 
 impl UncheckedCode {
     /// Takes in a checked graft. If it was not checked in full, `is_whole` is false and it settles its lines.
-    pub fn add(&mut self, graft: &Graft, coverage: &Coverage, is_whole: bool) {
+    pub fn add(&mut self, graft: &Graft, coverage: &Coverage, is_whole: bool, is_swept: bool) {
+        let help = match is_swept {
+            true => "the sweep never turns it on: check the spelling, or set the macro under `defines` in `variants`",
+            false => "add a variant that turns it on to `variants`, or run `check --sweep`",
+        };
         let unless_allowed = |warning: Diagnostic| {
             Some(graft.present(warning, None, None))
                 .filter(|warning| is_whole && !super::is_allowed(warning, &graft.material))
@@ -38,7 +42,7 @@ impl UncheckedCode {
                 let mut warning =
                     Diagnostic::new(Code::Unchecked, "no checked variant compiles this code").at(line.clone());
                 warning.notes.extend((!guards.is_empty()).then(|| format!("it is under {}", guards.join(" and "))));
-                unless_allowed(warning.help("add a variant that turns it on to `variants`, or run `check --sweep`"))
+                unless_allowed(warning.help(help))
             });
             settle(self.lines.entry(line.clone()).or_insert(warning.clone()), warning);
         }

@@ -67,6 +67,14 @@ impl<'a> Outline<'a> {
         self.branches.iter().filter(move |(_, bytes)| bytes.contains(&offset)).map(|(guard, _)| guard)
     }
 
+    /// Whether the conditional of `guard` has an `#else`, and one of the bytes `offsets` in each of its branches.
+    pub fn has_in_every_branch(&self, guard: &Guard, offsets: &[usize]) -> bool {
+        let start = |guard: &Guard| guard.0.first().map(|line| line.range.start);
+        let branches = || self.branches.iter().filter(|(other, _)| start(other) == start(guard));
+        branches().any(|(other, _)| other.0.last().is_some_and(|line| line.name == "else"))
+            && branches().all(|(_, bytes)| offsets.iter().any(|offset| bytes.contains(offset)))
+    }
+
     /// The bytes of the function around a byte, from its name on.
     pub fn function_bytes(&self, offset: usize) -> Option<&Range<usize>> {
         self.functions.iter().map(|(_, bytes)| bytes).rfind(|bytes| bytes.contains(&offset))

@@ -122,6 +122,17 @@ fn an_upgrade_shows_first_what_a_replacement_would_undo() {
 }
 
 #[test]
+fn an_upgrade_follows_a_function_that_moves_and_heeds_versions() {
+    let upgrade = |place: &str| {
+        let folder = project(&[&edit("fragment", place, "replace = ''")], "");
+        folder.run(["diff", "--library", &three(126), "--against", &three(188)]).stdout
+    };
+    let moved = upgrade("function = 'F_Schlick'");
+    assert!(moved.lines().next().unwrap().contains("would undo this change"), "{moved}");
+    assert!(upgrade("chunk = 'map_fragment'\nversions = '<150'").starts_with("--- it/phong.vert"));
+}
+
+#[test]
 fn a_diff_against_a_build_shows_changed_new_and_removed_programs() {
     let folder = project(&[&dim()], "variants = { map = [false, true] }");
     folder.run(["build"]).succeeds();

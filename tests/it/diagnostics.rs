@@ -111,6 +111,51 @@ fn a_guarded_name_says_which_feature_brings_it() {
     assert!(help.contains("USE_SHADOWMAP") && help.contains("`shadows`"), "{help}");
 }
 
+fn help_on_builtin(patches: &[&str], arguments: &[&str]) -> String {
+    let found = project(patches, LIT).run([&["check", "--format", "json"], arguments].concat()).diagnostics();
+    found[0]["help"].as_str().unwrap_or_default().to_owned()
+}
+
+#[test]
+fn every_condition_that_declares_a_name_is_given() {
+    let help = |declarations: &str| {
+        let action = format!("after = \'\'\'\n{declarations}\ntransformed *= k;\'\'\'");
+        help_on_builtin(&[&edit("vertex", "chunk = 'begin_vertex'", &action)], &[])
+    };
+    let either = help("#if defined( A )\nfloat k;\n#elif defined( B )\nint k;\n#endif");
+    assert!(either.contains("`#if defined( A )`") && either.contains("`#elif defined( B )`"), "{either}");
+    let both = help("#ifdef A\n#ifdef B\nfloat k;\n#else\nint k;\n#endif\n#endif");
+    assert!(both.contains("only under `#ifdef A`\n") && !both.contains("#ifdef B"), "{both}");
+}
+
+#[test]
+fn the_index_of_an_unrolled_loop_is_explained() {
+    let body = "#pragma unroll_loop_start\nfor ( int i = 0; i < 2; i ++ ) {\ntransformed += float( i );\n}\n#pragma unroll_loop_end";
+    let (found, _) =
+        on_three(188, &edit("vertex", "chunk = 'begin_vertex'", &format!("after = \'\'\'\n{body}\'\'\'")), LIT);
+    assert!(found["help"].as_str().unwrap().contains("`UNROLLED_LOOP_INDEX`"), "{found}");
+}
+
+#[test]
+fn a_function_of_two_patches_belongs_in_a_third() {
+    let noise = edit("vertex", "chunk = 'common'", "after = 'float grain() { return 0.5; }'");
+    assert!(help_on_builtin(&[&noise, &noise], &[]).contains("`requires`"));
+}
+
+#[test]
+fn a_sweep_is_not_advised_after_one() {
+    let typo =
+        edit("vertex", "chunk = 'begin_vertex'", "after = \'\'\'\n#ifdef USE_MPA\ntransformed *= 2.;\n#endif\'\'\'");
+    assert!(help_on_builtin(&[&typo], &[]).contains("--sweep"));
+    assert!(help_on_builtin(&[&typo], &["--sweep"]).contains("check the spelling"));
+}
+
+#[test]
+fn the_nearest_text_closes_its_brackets() {
+    let lost = edit("vertex", "text = 'transformed = vec3( position, 1.0 )'", "after = ''");
+    assert_eq!(help_on_builtin(&[&lost], &[]), "did you mean `transformed = vec3( position )`?");
+}
+
 #[test]
 fn a_name_in_a_chunk_that_is_left_out_says_what_to_include() {
     let (found, _) = on_three(
