@@ -17,6 +17,7 @@ use crate::diagnostic::{Allowed, Code, Diagnostic, Result, Severity};
 use crate::emit::file_name;
 use crate::job::Report;
 use crate::project::Material;
+use crate::source::in_real_folder;
 
 /// As it is, this is the output of `--format json`.
 #[derive(Serialize)]
@@ -69,7 +70,7 @@ pub fn run(renderer: &Renderer, names: &[&str], out: &Path, update: bool) -> Res
     refuse_namesakes(renderer, names)?;
     let scenes = renderer.project.file.scenes.values();
     let goldens = scenes.filter_map(|scene| Some(renderer.project.source.sibling(scene.golden()?.value.file)));
-    let goldens = goldens.filter_map(|path| resolve(&path)).collect();
+    let goldens = goldens.map(|path| in_real_folder(&path)).collect();
     let job = Job { renderer, out, update, goldens, effective: Effective::default() };
     let mut outcomes: Vec<_> = names.par_iter().map(|name| job.scene(name)).collect();
     job.effective.warn_of_the_rest(renderer, &mut outcomes);
@@ -237,7 +238,7 @@ impl Job<'_> {
             Png::new(&marked)
         });
         outcome.diagnostics.extend(faults);
-        let is_golden = |path: &&PathBuf| resolve(path).is_some_and(|path| self.goldens.contains(&path));
+        let is_golden = |path: &&PathBuf| self.goldens.contains(&in_real_folder(path));
         if let Some(golden) = [&path, &difference].into_iter().find(is_golden) {
             let fault = Diagnostic::new(Code::WouldOverwrite, format!("`{}` is a golden image", golden.display()));
             return Err(fault.help("keep golden images outside the output folder").into());
@@ -249,11 +250,4 @@ impl Job<'_> {
             None => files::remove_stale(&difference),
         }
     }
-}
-
-/// One spelling for a path, whether or not its file exists yet.
-fn resolve(path: &Path) -> Option<PathBuf> {
-    let path = std::path::absolute(path).ok()?;
-    let (folder, name) = path.parent().zip(path.file_name())?;
-    Some(folder.canonicalize().unwrap_or(folder.to_owned()).join(name))
 }
