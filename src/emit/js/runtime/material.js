@@ -102,7 +102,7 @@ function chainClone(earlier, state) {
     for (const [name, slot] of state.slots) {
       // A class that applies a module in its constructor may hold on to the uniforms that it got there.
       const own = slots.get(name);
-      if (own?.owner === clone && slot.owner) {
+      if (own && own.owner === clone && slot.owner) {
         own.uniform.value = copyValue(slot.uniform.value);
       } else {
         slots.set(name, slot);
