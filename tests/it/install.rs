@@ -108,7 +108,7 @@ fn stopping_the_launcher_stops_the_binary(workspace: &Folder) {
     Run::of(tool(workspace, "", "sh").args(["-c", &format!("kill {}", watch.id())])).succeeds();
     // The pipe ends only when the binary has closed it too.
     stderr.read_to_end(&mut Vec::new()).unwrap();
-    assert_eq!(watch.wait().unwrap().code(), None);
+    assert_eq!(watch.wait().unwrap().code(), Some(130));
 }
 
 /// A program to start in a part of a folder. Package managers stay offline, and keep their caches there.
