@@ -198,8 +198,10 @@ pub(crate) struct Function {
 pub(crate) struct Signature {
     /// The same for a prototype and its definition, and different for every other function of the shader.
     pub id: u64,
-    /// A hash of all that a caller can depend on.
+    /// A hash of all that a prototype and its definition must agree on.
     pub(super) contract: u64,
+    /// A hash of all that a caller's tree holds of it: the contract, and the names of the parameters.
+    pub(super) meaning: u64,
     pub name: Name,
     pub parameters: Vec<Parameter>,
     pub result: Type,

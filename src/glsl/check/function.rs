@@ -89,7 +89,8 @@ impl Checker<'_> {
         let id = digest((named.name, parameters.iter().map(|parameter| &parameter.ty).collect::<Vec<_>>()));
         let passing: Vec<_> = parameters.iter().map(|parameter| (parameter.direction, parameter.is_const)).collect();
         let contract = digest((id, &result, passing));
-        Ok((Arc::new(Signature { id, contract, name: named.name.clone(), parameters, result }), spans))
+        let meaning = digest((contract, parameters.iter().map(|parameter| &parameter.name).collect::<Vec<_>>()));
+        Ok((Arc::new(Signature { id, contract, meaning, name: named.name.clone(), parameters, result }), spans))
     }
 
     fn result_type(&mut self, written: &ast::FullySpecifiedType) -> Outcome<Type> {

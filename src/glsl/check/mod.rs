@@ -268,7 +268,7 @@ impl Checker<'_> {
         }
         let Some(entry) = self.scopes.in_innermost(id) else { return };
         let Symbol::Functions(overloads) = &mut entry.symbol else { return };
-        entry.meaning = digest((entry.meaning, signature.contract, defines));
+        entry.meaning = digest((entry.meaning, signature.meaning, defines));
         let earlier = overloads.iter().position(|overload| overload.signature.id == signature.id);
         let earlier = earlier.map(|index| overloads.remove(index));
         overloads.push(match earlier {

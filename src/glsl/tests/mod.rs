@@ -50,6 +50,16 @@ fn sharing_and_threads_change_nothing() {
 }
 
 #[test]
+fn a_caller_never_holds_the_parameter_names_of_another_shader() {
+    let compiler = Compiler::default();
+    for name in ["first", "second"] {
+        let text = format!("void f( int {name} ) {{}}\nvoid main() {{ f( 1 ); }}");
+        let shader = compiler.compile(Stage::Fragment, &text).shader.unwrap();
+        assert_eq!(shader.main().calls[0].0.parameters[0].name, name);
+    }
+}
+
+#[test]
 fn variants_share_what_they_have_in_common() {
     let compiler = Compiler::default();
     let function = |switch: &str, index: usize| {
