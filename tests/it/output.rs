@@ -168,7 +168,11 @@ fn a_signal_during_the_renames_waits_for_their_end() {
     let first = folder.snapshot("dist/one").into_keys().find(|name| name.ends_with(".vert")).unwrap();
 
     folder.write("patch.toml", patch("transformed.x += 2.0;"));
-    let mut build = folder.command(["build"]).stderr(Stdio::null()).spawn().unwrap();
+    // Under `nohup` or a script's `&`, the build would inherit an ignored signal and set no handler.
+    let heed_signals = "$SIG{$_} = 'DEFAULT' for qw(INT TERM HUP); exec @ARGV";
+    let mut build = std::process::Command::new("perl");
+    build.args(["-e", heed_signals, env!("CARGO_BIN_EXE_shadergraft"), "build"]).current_dir(folder.join(""));
+    let mut build = build.stderr(Stdio::null()).spawn().unwrap();
     let script = format!("read go; kill {}", build.id());
     let mut killer = std::process::Command::new("sh").args(["-c", &script]).stdin(Stdio::piped()).spawn().unwrap();
     while !folder.read(&format!("dist/one/{first}")).contains("x += 2.0") {
