@@ -189,9 +189,10 @@ fn nearest_text(wanted: &str, text: &str) -> Option<std::ops::Range<usize>> {
     // A run that leaves other brackets open would break the edit that it is offered for.
     let balance =
         |text: &str| text.matches(['(', '[', '{']).count() as isize - text.matches([')', ']', '}']).count() as isize;
+    let wanted_balance = balance(&joined);
     let scored = candidates.map(|run| {
         let spelt = spelling(run);
-        (balance(&spelt) != balance(&joined), strsim::normalized_levenshtein(&joined, &spelt), run)
+        (balance(&spelt) != wanted_balance, strsim::normalized_levenshtein(&joined, &spelt), run)
     });
     let (.., run) =
         scored.filter(|(_, score, _)| *score >= 0.6).min_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)))?;

@@ -107,9 +107,7 @@ impl Kind {
     pub fn takes_fog(&self) -> bool {
         !matches!(self, Kind::Own { fog: false, .. })
     }
-}
 
-impl Kind {
     pub fn base(&self) -> Option<&str> {
         match self {
             Kind::Base(base) => Some(base),

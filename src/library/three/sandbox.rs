@@ -88,7 +88,8 @@ impl Sandbox {
                 Err(self.passed_limit(&message).unwrap_or(Failure::Thrown { message, stack }))
             }
             // An `async` function that is interrupted just stops, and the job may go on without it.
-            done => self.watch.is_late().then(|| self.passed_limit("")).flatten().map_or(done, Err),
+            _ if self.watch.is_late() => Err(self.out_of_time()),
+            done => done,
         }
     }
 
@@ -119,20 +120,29 @@ impl Sandbox {
 
     /// The limit that made the engine throw `message`, if one did.
     fn passed_limit(&self, message: &str) -> Option<Failure> {
-        let Watch { memory, time, .. } = *self.watch;
+        if self.watch.is_late() {
+            return Some(self.out_of_time());
+        }
+        let memory = self.watch.memory;
         // With no memory left for an error, the engine throws null or leaves a promise pending.
         let is_full = || self.memory_used() > memory / 10 * 9;
-        let passed = if self.watch.is_late() {
-            format!("ran for more than {} s", time.as_secs_f32())
-        } else if message == "RangeError: Maximum call stack size exceeded" {
+        let passed = if message == "RangeError: Maximum call stack size exceeded" {
             "nests calls too deeply".to_owned()
         } else if ["InternalError: out of memory", "null"].contains(&message) || is_full() {
             format!("needs more than {} MiB", memory >> 20)
         } else {
             return None;
         };
-        Some(Failure::Refused(Diagnostic::new(Code::Limit, format!("JavaScript {passed}")).into()))
+        Some(past_limit(&passed))
     }
+
+    fn out_of_time(&self) -> Failure {
+        past_limit(&format!("ran for more than {} s", self.watch.time.as_secs_f32()))
+    }
+}
+
+fn past_limit(passed: &str) -> Failure {
+    Failure::Refused(Diagnostic::new(Code::Limit, format!("JavaScript {passed}")).into())
 }
 
 /// Loads and runs a module, once, and gives its exports.
