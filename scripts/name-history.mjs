@@ -1,4 +1,4 @@
-// Writes src/help/history.tsv: which releases of three.js have each name, and what took the place of those that went.
+// Writes src/check/help/history.tsv: which releases of three.js have each name, and what took the place of those that went.
 //
 //   node scripts/name-history.mjs [CACHE]
 //
@@ -49,4 +49,4 @@ const rows = lives
 const header = `# Made by scripts/name-history.mjs from three.js r${revisions[0]} to r${revisions.at(-1)}. Do not edit.
 # name, kind, first revision, last revision, successors. A name that every release has is left out.
 `;
-writeFileSync(new URL('../src/help/history.tsv', import.meta.url), `${header}${rows.sort().join('\n')}\n`);
+writeFileSync(new URL('../src/check/help/history.tsv', import.meta.url), `${header}${rows.sort().join('\n')}\n`);

@@ -31,45 +31,31 @@
 // What only one feature uses is dead without it. The build with all of them finds what is truly dead.
 #![cfg_attr(not(all(feature = "cli", feature = "render", feature = "three")), allow(dead_code, unused_imports))]
 
-mod api;
-mod assemble;
+mod base;
 mod check;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
-mod config;
-mod diagnostic;
-#[cfg(feature = "cli")]
-mod diff;
+mod driver;
 mod emit;
 #[cfg(any(fuzzing, test))]
 #[doc(hidden)]
 pub mod fuzzing;
 mod glsl;
-mod help;
-#[cfg(all(feature = "cli", feature = "three"))]
-mod import;
-mod job;
+mod graft;
 mod library;
-mod limits;
-mod lint;
 mod lower;
-mod outline;
 mod patch;
 mod project;
 #[cfg(feature = "render")]
 mod render;
-#[cfg(test)]
-mod schema;
-mod source;
-mod stage;
-mod suggest;
-mod threads;
-mod traced;
-mod variant;
+#[cfg(feature = "cli")]
+mod tools;
 
-pub use api::{Project, Report, build_script};
-pub use diagnostic::Error;
+pub use base::diagnostic::Error;
+#[cfg(feature = "render")]
+pub use driver::api::Picture;
+pub use driver::api::{Project, Report, build_script};
 pub use project::Target;
 #[cfg(feature = "render")]
-pub use render::{Picture, Via};
+pub use render::Via;

@@ -6,14 +6,14 @@ use std::sync::Arc;
 use super::Checker;
 use super::fault::{Fault, Program};
 use super::trial::{Finding, Origin};
-use crate::assemble::Graft;
-use crate::diagnostic::{Code, Diagnostic, Severity};
+use crate::base::diagnostic::{Code, Diagnostic, Severity};
+use crate::base::source::Span;
+use crate::check::help;
 use crate::glsl::lex;
-use crate::help;
+use crate::glsl::outline::Outline;
+use crate::graft::Graft;
 use crate::library::Catalog;
-use crate::outline::Outline;
 use crate::patch::{Content, Edit, Group, Patches};
-use crate::source::Span;
 
 /// One cause may break many of the library's lines. The first stands for them all.
 pub fn diagnose_all(findings: &[Finding], graft: &Graft, checker: &Checker) -> Vec<Diagnostic> {

@@ -5,14 +5,14 @@ use std::sync::Mutex;
 use rustc_hash::FxHashSet;
 
 use super::fault::{Key, Program};
-use crate::assemble::Graft;
+use crate::base::stage::{Stage, Stages};
+use crate::base::variant::Variant;
 use crate::emit::{self, Translation};
 use crate::glsl::{self, Compiled, Compiler, Problem, Shader};
+use crate::graft::Graft;
 use crate::library::Setup;
 use crate::lower::lower;
 use crate::project::Target;
-use crate::stage::{Stage, Stages};
-use crate::variant::Variant;
 
 /// Judges programs for a set of targets. Its threads share what programs have in common.
 pub struct Checker<'a> {

@@ -3,15 +3,16 @@
 use std::ops::Range;
 
 use super::Verdict;
-use crate::assemble::{Assembled, Graft};
-use crate::diagnostic::{Code, Result};
+use crate::base::diagnostic::{Code, Result};
+use crate::base::source::{Owner, Span};
+use crate::base::stage::{Stage, Stages};
+use crate::base::variant::Variant;
+use crate::check::lint;
+use crate::glsl::outline;
 use crate::glsl::{Detail, Place, Problem, Punctuation, lex};
+use crate::graft::{Assembled, Graft};
 use crate::library::Setup;
 use crate::patch::Content;
-use crate::source::{Owner, Span};
-use crate::stage::{Stage, Stages};
-use crate::variant::Variant;
-use crate::{lint, outline};
 
 /// One variant of a graft, assembled.
 pub struct Program<'a> {

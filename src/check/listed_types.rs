@@ -1,7 +1,7 @@
 //! Holds a uniform with `declare = false` to the type under which `[uniforms]` lists it, since that type
 //! decides what the emitted module and a scene feed it.
 
-use crate::diagnostic::Code;
+use crate::base::diagnostic::Code;
 use crate::glsl::{Problem, Shader, Storage, Type};
 use crate::patch::Declarations;
 

@@ -3,6 +3,8 @@
 mod blame;
 mod checker;
 mod fault;
+pub mod help;
+pub mod lint;
 mod listed_types;
 mod reference;
 mod sweep;
@@ -17,11 +19,11 @@ pub use sweep::Swept;
 pub use trial::Sink;
 use trial::{Origin, Trials};
 
-use crate::assemble::Graft;
-use crate::diagnostic::{Code, Diagnostic, Severity};
+use crate::base::diagnostic::{Code, Diagnostic, Severity};
+use crate::base::variant::{Setting, Variant};
+use crate::check::lint::Coverage;
+use crate::graft::Graft;
 use crate::library::Pass;
-use crate::lint::Coverage;
-use crate::variant::{Setting, Variant};
 
 /// What came of checking one graft.
 pub struct Checked {

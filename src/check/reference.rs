@@ -1,11 +1,11 @@
 //! Compares our assembly with the library's own, so that a release that assembles differently is an error
 //! and not a wrong verdict.
 
-use crate::assemble::Graft;
-use crate::diagnostic::{Code, Diagnostic};
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::stage::Stage;
+use crate::base::variant::Variant;
 use crate::glsl::lex;
-use crate::stage::Stage;
-use crate::variant::Variant;
+use crate::graft::Graft;
 
 /// Says nothing of a variant that fails for other reasons, since checking it reports those.
 pub fn compare_with_library(graft: &Graft, variant: &Variant) -> Option<Diagnostic> {

@@ -9,11 +9,11 @@ use rustc_hash::FxHashMap;
 
 use super::fault::{Fault, Key, Program};
 use super::{Checker, Verdict};
-use crate::assemble::Graft;
-use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::base::diagnostic::{Code, Diagnostic, Result};
+use crate::base::variant::{Setting, Variant};
+use crate::check::lint::Coverage;
+use crate::graft::Graft;
 use crate::library::Setup;
-use crate::lint::Coverage;
-use crate::variant::{Setting, Variant};
 
 /// Whether the user asked for a variant, or the sweep made it up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -7,10 +7,10 @@ use indexmap::IndexSet;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::print::{self, BAD, BOLD, Format, GOOD, Reporting, counted};
+use crate::base::diagnostic::{Result, Severity};
 use crate::check::Progress;
-use crate::diagnostic::{Result, Severity};
+use crate::driver::{self, Job, MaterialReport, Report, Session};
 use crate::emit::{Mode, RENAMING};
-use crate::job::{self, Job, MaterialReport, Report, Session};
 use crate::project::Target;
 
 #[derive(clap::Args)]
@@ -80,7 +80,7 @@ impl Build {
             let _no_renames = RENAMING.lock();
             std::process::exit(130);
         });
-        let build = Some(job::Build { out: self.out, mode });
+        let build = Some(driver::Build { out: self.out, mode });
         let job = Job { libraries: self.library.into_iter().collect(), build, ..self.common.job() };
         let build = || self.common.run(session, &job);
         if self.watch { super::watch::watch(session, build) } else { Ok(build()) }

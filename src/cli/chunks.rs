@@ -6,16 +6,16 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use super::print::{self, BOLD};
-use crate::diagnostic::{Code, Diagnostic, Result};
-use crate::help::history::{self, Namespace};
-use crate::job::Session;
+use crate::base::diagnostic::{Code, Diagnostic, Result};
+use crate::base::stage::{Stage, Stages};
+use crate::base::suggest::{did_you_mean, listed};
+use crate::base::variant::Variant;
+use crate::check::help::history::{self, Namespace};
+use crate::driver::Session;
+use crate::glsl::outline::{Outline, Role};
 use crate::library::{Catalog, Chunk, Kind, Pass, Subject};
-use crate::outline::{Outline, Role};
 use crate::patch::{Document, View};
 use crate::project::{self, Project};
-use crate::stage::{Stage, Stages};
-use crate::suggest::{did_you_mean, listed};
-use crate::variant::Variant;
 
 #[derive(clap::Args)]
 pub struct Chunks {

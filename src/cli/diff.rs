@@ -5,12 +5,12 @@ use std::process::ExitCode;
 
 use super::print;
 use super::select::Selection;
-use crate::assemble::Graft;
-use crate::diagnostic::{Error, Result};
-use crate::diff::{self, FileDiff, Scope, Subject};
-use crate::job::Session;
+use crate::base::diagnostic::{Error, Result};
+use crate::base::stage::Stage;
+use crate::driver::Session;
+use crate::graft::Graft;
 use crate::library::Catalog;
-use crate::stage::Stage;
+use crate::tools::diff::{self, FileDiff, Scope, Subject};
 
 #[derive(clap::Args)]
 pub struct Diff {

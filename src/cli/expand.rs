@@ -4,11 +4,11 @@ use std::process::ExitCode;
 
 use super::print;
 use super::select::Selection;
-use crate::diagnostic::{Code, Diagnostic, Result};
-use crate::diff::Listing;
-use crate::job::Session;
-use crate::stage::Stage;
-use crate::suggest::listed;
+use crate::base::diagnostic::{Code, Diagnostic, Result};
+use crate::base::stage::Stage;
+use crate::base::suggest::listed;
+use crate::driver::Session;
+use crate::tools::diff::Listing;
 
 #[derive(clap::Args)]
 pub struct Expand {

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use super::print::{self, GOOD, counted};
-use crate::diagnostic::{Code, Diagnostic, Result};
-use crate::import::{Request, import};
-use crate::job::Session;
+use crate::base::diagnostic::{Code, Diagnostic, Result};
+use crate::driver::Session;
 use crate::library::three;
 use crate::project::Project;
+use crate::tools::import::{Request, import};
 
 #[derive(clap::Args)]
 pub struct Import {

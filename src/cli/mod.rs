@@ -18,7 +18,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::job::Session;
+use crate::driver::Session;
 
 /// Patch three.js shaders, check them as a browser would, and emit GLSL, WGSL, SPIR-V and JavaScript.
 #[derive(Parser)]
@@ -67,7 +67,7 @@ pub fn main() -> ExitCode {
     }
     // Freeing a JavaScript engine and the compiler's caches takes time that the user need not wait for.
     let session = Box::leak(Box::new(Session::default()));
-    let outcome = crate::threads::run(|| match command {
+    let outcome = crate::base::threads::run(|| match command {
         Command::Init(init) => init.run(),
         Command::Check(check) => Ok(check.run(session)),
         Command::Build(build) => build.run(session),

@@ -6,8 +6,8 @@ use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
 
-use crate::diagnostic::{Colors, Diagnostic, Error, Severity};
-use crate::job::Report;
+use crate::base::diagnostic::{Colors, Diagnostic, Error, Severity};
+use crate::driver::Report;
 
 pub const BOLD: Style = Style::new().bold();
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();

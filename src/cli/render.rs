@@ -6,8 +6,8 @@ use std::process::ExitCode;
 use indexmap::IndexSet;
 
 use super::print::{self, BAD, BOLD, GOOD, Reporting};
-use crate::diagnostic::Result;
-use crate::job::{Report, Session};
+use crate::base::diagnostic::Result;
+use crate::driver::{Report, Session};
 use crate::project::Project;
 use crate::render::run::{self, Run, Verdict};
 use crate::render::{Renderer, Via};

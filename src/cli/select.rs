@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
-use crate::diagnostic::{Code, Diagnostic, Result};
-use crate::diff::Subject;
-use crate::job::Session;
+use crate::base::diagnostic::{Code, Diagnostic, Result};
+use crate::base::suggest::listed;
+use crate::base::variant::Variant;
+use crate::driver::Session;
 use crate::library::{Catalog, Pass};
 use crate::project::Project;
-use crate::suggest::listed;
-use crate::variant::Variant;
+use crate::tools::diff::Subject;
 
 #[derive(clap::Args)]
 pub struct Selection {

@@ -9,9 +9,9 @@ use std::time::{Duration, SystemTime};
 use notify::{RecursiveMode, Watcher};
 
 use super::print;
-use crate::diagnostic::{Code, Diagnostic, Result};
-use crate::job::Session;
-use crate::source::in_real_folder;
+use crate::base::diagnostic::{Code, Diagnostic, Result};
+use crate::base::source::in_real_folder;
+use crate::driver::Session;
 
 /// An editor saves in several steps. The build waits until they have stopped for this long.
 const SETTLE: Duration = Duration::from_millis(5);

@@ -3,9 +3,9 @@
 use naga::back::glsl::{Options, PipelineOptions, Version, Writer, WriterFlags};
 
 use super::loads;
+use crate::base::stage::Stage;
 use crate::glsl::Problem;
 use crate::lower::{BOUNDS_CHECKS, Lowered};
-use crate::stage::Stage;
 
 /// Writes a stage that is present.
 pub(crate) fn write(lowered: &Lowered, stage: Stage) -> Result<String, Vec<Problem>> {

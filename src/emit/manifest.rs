@@ -7,12 +7,12 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::{Output, Translation};
-use crate::diagnostic::Result;
+use crate::base::diagnostic::Result;
+use crate::base::stage::{Stage, Stages};
+use crate::base::variant::Variant;
 use crate::library::Pass;
 use crate::lower::interface::Interface;
 use crate::project::Target;
-use crate::stage::{Stage, Stages};
-use crate::variant::Variant;
 
 pub const FILE_NAME: &str = "manifest.json";
 const FORMAT: u32 = 1;

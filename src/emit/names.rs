@@ -5,8 +5,8 @@ use std::fmt::Write;
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::assemble::Graft;
-use crate::variant::{Setting, Variant};
+use crate::base::variant::{Setting, Variant};
+use crate::graft::Graft;
 
 /// Bytes in a name, which leaves room for suffixes under the 255 of common file systems.
 const LONGEST: usize = 120;

@@ -11,8 +11,8 @@ use std::sync::Mutex;
 use tempfile::TempDir;
 
 use super::manifest::{FILE_NAME, Manifest};
-use crate::diagnostic::{Code, Diagnostic, Result};
-use crate::suggest::listed;
+use crate::base::diagnostic::{Code, Diagnostic, Result};
+use crate::base::suggest::listed;
 
 const STAGING: &str = ".shadergraft-staging-";
 /// Locked while its build runs, which tells a live staging folder from an interrupted one.

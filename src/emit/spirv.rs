@@ -2,9 +2,9 @@
 
 use naga::back::spv::{Options, WriterFlags, write_vec};
 
+use crate::base::stage::Stage;
 use crate::glsl::Problem;
 use crate::lower::{BOUNDS_CHECKS, Lowered};
-use crate::stage::Stage;
 
 /// Writes a stage that is present.
 pub(crate) fn write(lowered: &Lowered, stage: Stage) -> Result<Vec<u32>, Vec<Problem>> {

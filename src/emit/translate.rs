@@ -5,11 +5,11 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 
 use super::{desktop, spirv, wgsl};
+use crate::base::stage::Stage;
 use crate::glsl::Problem;
 use crate::lower::Lowered;
 use crate::lower::interface::Interface;
 use crate::project::Target;
-use crate::stage::Stage;
 
 /// The bytes of one stage in one target.
 pub type File = (Target, Stage, Vec<u8>);

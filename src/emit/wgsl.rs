@@ -6,9 +6,9 @@ use naga::back::wgsl::{WriterFlags, write_string};
 use naga::{Block, Statement};
 
 use super::loads;
+use crate::base::stage::Stage;
 use crate::glsl::Problem;
 use crate::lower::Lowered;
-use crate::stage::Stage;
 
 /// WebGL lets a shader sample and take derivatives under any condition. naga's writer drops this directive.
 const PRELUDE: &str = "diagnostic(off, derivative_uniformity);\n\n";

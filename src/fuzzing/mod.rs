@@ -14,13 +14,13 @@ use std::sync::LazyLock;
 
 pub use mutate::mutate;
 
+use crate::base::diagnostic::{Code, Colors};
+use crate::base::stage::{Stage, Stages};
+use crate::base::threads;
 use crate::check::Checker;
-use crate::diagnostic::{Code, Colors};
+use crate::driver::{Job, Session};
 use crate::glsl::{self, Compiler, Problem};
-use crate::job::{Job, Session};
 use crate::project::Target;
-use crate::stage::{Stage, Stages};
-use crate::threads;
 
 /// The line between a program's vertex shader and its fragment shader.
 const DIVIDER: &str = "//--\n";

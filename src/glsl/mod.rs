@@ -8,6 +8,7 @@ mod check;
 mod fold;
 mod lexer;
 mod link;
+pub(crate) mod outline;
 mod parse;
 mod preprocess;
 mod problem;
@@ -28,8 +29,8 @@ pub(crate) use self::link::{Program, link};
 pub(crate) use self::problem::{Detail, Place, Problem, Punctuation};
 pub(crate) use self::tree::*;
 pub(crate) use self::types::*;
-use crate::diagnostic::Code;
-use crate::stage::Stage;
+use crate::base::diagnostic::Code;
+use crate::base::stage::Stage;
 
 /// Compiles shaders, and does the work that they have in common once. Share one among all threads.
 pub(crate) struct Compiler {

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::diagnostic::Code;
-use crate::stage::Stage;
+use crate::base::diagnostic::Code;
+use crate::base::stage::Stage;
 
 /// One reason for which WebGL would refuse a shader or a program.
 #[derive(Clone, Debug, PartialEq)]

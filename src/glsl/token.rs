@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use super::lexer::{Lexeme, LexemeKind};
 use super::problem::{Place, Problem};
-use crate::diagnostic::Code;
-use crate::stage::Stage;
-use crate::suggest::lookalike;
+use crate::base::diagnostic::Code;
+use crate::base::stage::Stage;
+use crate::base::suggest::lookalike;
 
 /// Stands for a spelling, in every shader and on every thread, with no table to share.
 ///

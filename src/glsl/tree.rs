@@ -28,7 +28,7 @@ use super::builtin::{Builtin, BuiltinVariable};
 use super::problem::Place;
 use super::types::{Constant, Literal, Precision, Type};
 use super::webgl::Extensions;
-use crate::stage::Stage;
+use crate::base::stage::Stage;
 
 pub(crate) type Name = glsl_lang::ast::SmolStr;
 

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::{Chunk, Chunks, Library};
-use crate::diagnostic::Diagnostic;
+use crate::base::diagnostic::Diagnostic;
+use crate::base::source::{Owner, Span};
 use crate::glsl::lex;
-use crate::source::{Owner, Span};
 
 #[derive(Clone)]
 pub struct Catalog {

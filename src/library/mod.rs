@@ -15,12 +15,12 @@ use std::sync::Arc;
 pub use catalog::Catalog;
 use indexmap::IndexMap;
 
-use crate::diagnostic::Result;
+use crate::base::diagnostic::Result;
+use crate::base::source::Span;
+use crate::base::stage::Stages;
+use crate::base::variant::{Setting, Settings, Variant};
 #[cfg(feature = "render")]
 use crate::render::{Shaders, frame::Frame, scene::Scene};
-use crate::source::Span;
-use crate::stage::Stages;
-use crate::variant::{Setting, Settings, Variant};
 
 /// A source of stock shaders. It is shared by the threads that check variants.
 pub trait Library: Send + Sync {

@@ -11,8 +11,8 @@ use super::interface::ENTRY_POINT;
 use super::types::{Member, shape};
 use super::varyings::{Part, Slot};
 use super::{Platform, untranslatable};
+use crate::base::stage::Stage;
 use crate::glsl::{BuiltinVariable as Gl, Global, Interpolation, Scalar, Storage, Type};
-use crate::stage::Stage;
 
 /// The entry point's one argument or its result, while the members are gathered.
 #[derive(Default)]

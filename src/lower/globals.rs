@@ -10,10 +10,10 @@ use super::layout::Layout;
 use super::reach::Reach;
 use super::types::{self, Member, Ty, Types};
 use super::{Platform, entry};
-use crate::diagnostic::Code;
+use crate::base::diagnostic::Code;
+use crate::base::limits;
+use crate::base::stage::Stage;
 use crate::glsl::{BuiltinVariable, Global, Literal, Name, Problem, Sampler, Scalar, Storage, Type};
-use crate::limits;
-use crate::stage::Stage;
 
 pub(super) type Variable = Handle<GlobalVariable>;
 

@@ -7,7 +7,7 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 
-use crate::stage::Stage;
+use crate::base::stage::Stage;
 
 /// The entry point of every emitted module.
 pub(crate) const ENTRY_POINT: &str = "main";

@@ -14,10 +14,10 @@ use super::interface::{
 use super::reach::Reach;
 use super::varyings::Varyings;
 use super::{std140, types};
-use crate::diagnostic::Code;
+use crate::base::diagnostic::Code;
+use crate::base::limits;
+use crate::base::stage::{Stage, Stages};
 use crate::glsl::{self, BuiltinVariable, Declared, Dimension, Global, Name, Problem, Scalar, Storage, Type};
-use crate::limits;
-use crate::stage::{Stage, Stages};
 
 /// Ties the globals of the typed tree to the entries of the [`Interface`].
 #[derive(Default)]

@@ -36,9 +36,9 @@ pub(crate) use self::builder::for_each_operand;
 use self::interface::Interface;
 use self::layout::Layout;
 use self::reach::Reach;
-use crate::diagnostic::Code;
+use crate::base::diagnostic::Code;
+use crate::base::stage::{Stage, Stages};
 use crate::glsl::{Place, Problem, Program};
-use crate::stage::{Stage, Stages};
 
 /// The checks that writers must add. Indices are clamped in the IR, and WebGL fetches zero from outside a texture.
 pub(crate) const BOUNDS_CHECKS: BoundsCheckPolicies = BoundsCheckPolicies {

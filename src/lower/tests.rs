@@ -4,10 +4,10 @@ use naga::valid::{Capabilities, ValidationFlags, Validator};
 use serde_json::{Value, json};
 
 use super::{Lowered, lower};
-use crate::diagnostic::Code;
+use crate::base::diagnostic::Code;
+use crate::base::stage::{Stage, Stages};
 use crate::emit::{desktop, spirv, wgsl};
 use crate::glsl::{Compiler, Problem, Shader};
-use crate::stage::{Stage, Stages};
 
 const HEAD: &str = "#version 300 es\nprecision highp float;\nprecision highp int;\n";
 const EMPTY: &str = "void main() {}";

@@ -10,8 +10,8 @@ use super::constant::{self, number};
 use super::function::Body;
 use super::std140;
 use super::types::{count_samplers, shape};
+use crate::base::stage::Stage;
 use crate::glsl::{Dimension, Expr, ExprId, ExprKind, Level, Lookup, Sampler, Scalar, Type};
-use crate::stage::Stage;
 
 /// One GLSL sampler.
 #[derive(Clone, Copy)]

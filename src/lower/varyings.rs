@@ -2,8 +2,8 @@
 
 use super::reach::Reach;
 use super::types::shape;
+use crate::base::stage::Stages;
 use crate::glsl::{Interpolation, Name, Scalar, Storage, Type};
-use crate::stage::Stages;
 
 /// What every WebGPU device has, less the one that `gl_FrontFacing` may cost.
 const PORTABLE_LOCATIONS: usize = 15;

@@ -8,12 +8,12 @@ use regex::Regex;
 use super::document::{Content, Document, Group, IncludeFault, Segment, Time, View};
 use super::edit::{Action, Count, Edit, Needle, NeedleKind, times};
 use super::search::{self, Found, Lost};
-use crate::diagnostic::{Code, Diagnostic};
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::limits;
+use crate::base::stage::Stage;
+use crate::base::traced::Traced;
 use crate::glsl::lex;
 use crate::library::Catalog;
-use crate::limits;
-use crate::stage::Stage;
-use crate::traced::Traced;
 
 /// How many of an ambiguous place's occurrences are shown.
 const SHOWN: usize = 3;

@@ -8,11 +8,11 @@ use regex::Regex;
 
 use super::file::PatchFile;
 use super::params::Params;
-use crate::config::{At, Either};
-use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::base::config::{At, Either};
+use crate::base::diagnostic::{Code, Diagnostic, Result};
+use crate::base::source::{Source, Span};
+use crate::base::variant::Setting;
 use crate::project::scene::Value;
-use crate::source::{Source, Span};
-use crate::variant::Setting;
 
 /// The declarations of all a material's patches, in the order written.
 #[derive(Clone, Debug, Default)]

@@ -9,11 +9,11 @@ use rustc_hash::FxHashSet;
 use super::apply::insert;
 use super::declarations::{Declarations, Global, Type, Written};
 use super::document::{Document, Group, Time};
+use crate::base::stage::{Stage, Stages};
+use crate::base::traced::Traced;
 use crate::glsl::lex;
+use crate::glsl::outline::{self, Outline, Role};
 use crate::library::Catalog;
-use crate::outline::{self, Outline, Role};
-use crate::stage::{Stage, Stages};
-use crate::traced::Traced;
 
 /// The time of the declarations, which follow every edit.
 const LAST: Time = Time::MAX - 1;
@@ -141,7 +141,7 @@ impl Writer<'_> {
         self.text.push_for("\n", &global.name);
     }
 
-    fn variable(&mut self, ty: &Type, name: &str, name_span: &crate::source::Span) {
+    fn variable(&mut self, ty: &Type, name: &str, name_span: &crate::base::source::Span) {
         let element = if ty.element == "color" { "vec3" } else { &ty.element };
         let takes_precision =
             element != "bool" && !element.starts_with("bvec") && self.declarations.fields(element).is_none();

@@ -12,11 +12,11 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::edit::Action;
-use crate::diagnostic::{Code, Diagnostic};
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::limits;
+use crate::base::source::Span;
+use crate::base::traced::Traced;
 use crate::library::{Catalog, Chunk};
-use crate::limits;
-use crate::source::Span;
-use crate::traced::Traced;
 
 /// Counts the edits applied to a document. The library's text is added at 0.
 pub type Time = usize;

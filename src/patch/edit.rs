@@ -7,13 +7,13 @@ use regex::Regex;
 use super::file::{EditFile, GlslFile};
 use super::params::Params;
 use super::versions::Versions;
-use crate::config::{At, Either, List};
-use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::base::config::{At, Either, List};
+use crate::base::diagnostic::{Code, Diagnostic, Result};
+use crate::base::source::{Files, Owner, Source, Span};
+use crate::base::stage::Stage;
+use crate::base::traced::Traced;
+use crate::base::variant::Setting;
 use crate::library::{Kind, Pass};
-use crate::source::{Files, Owner, Source, Span};
-use crate::stage::Stage;
-use crate::traced::Traced;
-use crate::variant::Setting;
 
 #[derive(Clone, Debug)]
 pub struct Edit {

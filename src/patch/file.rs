@@ -6,10 +6,10 @@ use serde::Deserialize;
 
 use super::Value;
 use super::versions::Versions;
-use crate::config::{At, Either, List, Table};
-use crate::diagnostic::Allowed;
-use crate::stage::Stage;
-use crate::variant::Setting;
+use crate::base::config::{At, Either, List, Table};
+use crate::base::diagnostic::Allowed;
+use crate::base::stage::Stage;
+use crate::base::variant::Setting;
 
 /// A shadergraft patch.
 #[derive(Debug, Default, Deserialize)]

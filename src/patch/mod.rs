@@ -29,11 +29,11 @@ pub use values::{Item, Scalar};
 #[cfg(test)]
 pub use {file::PatchFile, versions::Versions};
 
-use crate::config::{self, At, Table};
-use crate::diagnostic::{Allowed, Code, Diagnostic, Result};
-use crate::limits;
-use crate::source::{Files, Owner, Source, Span};
-use crate::suggest::did_you_mean;
+use crate::base::config::{self, At, Table};
+use crate::base::diagnostic::{Allowed, Code, Diagnostic, Result};
+use crate::base::limits;
+use crate::base::source::{Files, Owner, Source, Span};
+use crate::base::suggest::did_you_mean;
 
 /// The patches of one material, in the order in which they apply, with their parameters filled in.
 #[derive(Clone, Debug, Default)]

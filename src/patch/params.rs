@@ -5,14 +5,14 @@ use std::sync::{Arc, LazyLock};
 use regex::Regex;
 use serde::Deserialize;
 
-use crate::config::{At, Table};
-use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::base::config::{At, Table};
+use crate::base::diagnostic::{Code, Diagnostic, Result};
+use crate::base::limits;
+use crate::base::source::{Source, Span};
+use crate::base::suggest::did_you_mean;
+use crate::base::traced::Traced;
+use crate::base::variant::Setting;
 use crate::glsl::lex;
-use crate::limits;
-use crate::source::{Source, Span};
-use crate::suggest::did_you_mean;
-use crate::traced::Traced;
-use crate::variant::Setting;
 
 /// A parameter's value. A list stands for its items with commas between, as in `vec3( ${wind} )`.
 #[derive(Clone, Debug, Deserialize)]
@@ -126,7 +126,7 @@ fn trace_string(value: &str, span: &Span) -> Traced {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::source::Owner;
+    use crate::base::source::Owner;
 
     #[test]
     fn every_spelling_of_a_string_is_traced() {
@@ -134,7 +134,7 @@ mod tests {
             [r#"'a\b z'"#, r#""a\n\t\u00e9\\\"\U0001F600 z""#, "'''\na\n\\ z'''", "\"\"\"\na \\\n  \n z\"\"\"\""];
         for spelling in spellings {
             let source = Source::new("patch.toml", &format!("key = {spelling}"), Owner::User);
-            let value = &crate::config::parse::<Table<At<String>>>(&source).unwrap()["key"];
+            let value = &crate::base::config::parse::<Table<At<String>>>(&source).unwrap()["key"];
             let traced = trace_string(value, &value.span(&source));
             assert_eq!(&*traced, value.as_str());
             let z = traced.find('z').unwrap();

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::document::View;
 use super::edit::{Needle, NeedleKind, Place};
 use crate::glsl::lex;
-use crate::outline;
+use crate::glsl::outline;
 
 /// One occurrence of a place.
 #[derive(Clone, Debug, Default)]

@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use crate::assemble::Graft;
-use crate::diagnostic::Result;
+use crate::base::diagnostic::Result;
+use crate::base::source::{Files, Owner, Source};
+use crate::base::stage::Stages;
+use crate::base::variant::Variant;
+use crate::graft::Graft;
 use crate::library::{Catalog, Chunk, Chunks, Feature, Kind, Library, Pass, Setup, Subject};
 use crate::project::Project;
 use crate::project::scene::Value;
-use crate::source::{Files, Owner, Source};
-use crate::stage::Stages;
-use crate::variant::Variant;
 
 const CHUNKS: [(&str, &str); 6] = [
     ("top_vert", "void main() {\n}"),

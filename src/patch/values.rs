@@ -1,10 +1,10 @@
 //! Holds the value that is written for a uniform to the uniform's type.
 
 use super::declarations::{Declarations, Global, Type};
-use crate::config::At;
-use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::base::config::At;
+use crate::base::diagnostic::{Code, Diagnostic, Result};
+use crate::base::variant::Setting;
 use crate::project::scene::Value;
-use crate::variant::Setting;
 
 /// What one item of a type is, unless it is a struct.
 #[derive(Clone, Copy, PartialEq)]
@@ -114,7 +114,7 @@ impl Declarations {
         let misfit = |wanted: String| Misfit { part: written, wanted };
         let plain = |value| Ok(At { value, range: written.range.clone() });
         if let Some(fields) = self.fields(&ty.element) {
-            let names = || crate::suggest::listed(fields.iter().map(|(name, _)| name.as_str()));
+            let names = || crate::base::suggest::listed(fields.iter().map(|(name, _)| name.as_str()));
             let wanted = || misfit(format!("a table with any of {}", names()));
             let Value::Table(table) = &written.value else { return Err(wanted()) };
             let fit = |(key, value): (&At<String>, &'a At<Value>)| {

@@ -6,13 +6,13 @@ use serde::Deserialize;
 
 use super::Project;
 use super::variants::{Variants, VariantsFile};
-use crate::config::{At, List, Table};
-use crate::diagnostic::{Allowed, Code, Diagnostic, Result};
+use crate::base::config::{At, List, Table};
+use crate::base::diagnostic::{Allowed, Code, Diagnostic, Result};
+use crate::base::source::{Owner, Span};
+use crate::base::stage::Stages;
+use crate::base::variant::Variant;
 use crate::library::Kind;
 use crate::patch::{Patches, Value};
-use crate::source::{Owner, Span};
-use crate::stage::Stages;
-use crate::variant::Variant;
 
 /// A stock material or your own sources, with patches.
 #[derive(Clone, Debug, Deserialize)]

@@ -2,6 +2,8 @@
 
 mod material;
 pub mod scene;
+#[cfg(test)]
+mod schema;
 mod variants;
 
 use std::path::{Path, PathBuf};
@@ -10,10 +12,10 @@ use std::sync::Arc;
 pub use material::{Material, MaterialFile};
 use serde::{Deserialize, Serialize};
 
-use crate::config::{self, At, Table};
-use crate::diagnostic::{Allowed, Code, Diagnostic, Result};
-use crate::source::{Files, Owner, Source};
-use crate::suggest::{did_you_mean, listed};
+use crate::base::config::{self, At, Table};
+use crate::base::diagnostic::{Allowed, Code, Diagnostic, Result};
+use crate::base::source::{Files, Owner, Source};
+use crate::base::suggest::{did_you_mean, listed};
 
 pub const FILE_NAME: &str = "shadergraft.toml";
 

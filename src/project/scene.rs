@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Deserializer};
 
-use crate::config::{At, Either, Shape, Table};
-use crate::variant::Setting;
+use crate::base::config::{At, Either, Shape, Table};
+use crate::base::variant::Setting;
 
 /// Something to draw, and what the picture must show.
 #[derive(Clone, Debug, Default, Deserialize)]

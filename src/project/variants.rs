@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use crate::config::{List, Shape, Table};
-use crate::diagnostic::{Code, Diagnostic, Result};
-use crate::limits;
-use crate::source::{Source, Span};
-use crate::variant::{Setting, Variant};
+use crate::base::config::{List, Shape, Table};
+use crate::base::diagnostic::{Code, Diagnostic, Result};
+use crate::base::limits;
+use crate::base::source::{Source, Span};
+use crate::base::variant::{Setting, Variant};
 
 /// As written: each key has a value or a list, but for `defines`, which is a table of those.
 pub type VariantsFile = Table<Shape<Setting, Vec<Setting>, Table<List<Setting>>>>;

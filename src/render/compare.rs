@@ -8,9 +8,9 @@ use image::{Rgba, RgbaImage};
 use super::files::{self, Png};
 use super::renderer::Plan;
 use super::scene::read_image;
-use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::base::diagnostic::{Code, Diagnostic, Result};
+use crate::base::source::{Files, Source};
 use crate::project::scene::{Expect, Golden};
-use crate::source::{Files, Source};
 
 const PROBE_TOLERANCE: u8 = 2;
 // Two correct rasterisers disagree along edges, and round differently everywhere else.

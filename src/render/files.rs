@@ -9,7 +9,7 @@ use std::path::Path;
 use image::RgbaImage;
 
 use super::report;
-use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::base::diagnostic::{Code, Diagnostic, Result};
 
 const SOFTWARE: (&str, &str) = ("Software", "shadergraft");
 

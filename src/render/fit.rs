@@ -8,12 +8,12 @@ use regex::Regex;
 
 use super::Program;
 use super::scene::{Mesh, Uniform};
-use crate::assemble::Graft;
-use crate::diagnostic::{Code, Diagnostic};
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::source::Span;
+use crate::base::suggest::did_you_mean;
 use crate::glsl::lex;
+use crate::graft::Graft;
 use crate::lower::interface::{Interface, ViewDimension};
-use crate::source::Span;
-use crate::suggest::did_you_mean;
 
 /// What a library feeds from a geometry, under names that its shaders need not spell.
 const GEOMETRY: [&str; 10] =

@@ -14,9 +14,9 @@ use super::Renderer;
 use super::renderer::{Patching, identity};
 use super::run::Outcome;
 use super::scene::Scene;
-use crate::diagnostic::{Code, Diagnostic};
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::source::Span;
 use crate::project::scene as written;
-use crate::source::Span;
 
 /// The patches that have been seen to change a picture, by their [`identity`].
 #[derive(Default)]

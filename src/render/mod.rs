@@ -3,9 +3,8 @@
 //! A library turns a [`scene::Scene`] into a [`frame::Frame`], with programs from [`Shaders`]. The
 //! [`Executor`] draws frames, and knows nothing of any library. A [`Renderer`] joins the two for a project.
 
-mod api;
-mod compare;
-mod files;
+pub mod compare;
+pub mod files;
 mod fit;
 pub mod frame;
 mod gpu;
@@ -13,13 +12,12 @@ mod idle;
 mod memo;
 mod preview;
 mod programs;
-mod renderer;
+pub mod renderer;
 mod report;
 pub mod run;
 pub mod scene;
 mod shaders;
 
-pub use api::Picture;
 pub use gpu::Executor;
 pub use renderer::Renderer;
 pub use shaders::{Module, Program, Shaders, Via};

@@ -9,11 +9,11 @@ use image::{Rgba, RgbaImage};
 use regex::Regex;
 
 use super::scene::{Image, Listed, Property, Scene, Texture, Uniform, Value};
+use crate::base::source::{Owner, Source};
+use crate::base::stage::Stages;
+use crate::base::variant::{Setting, Variant};
 use crate::library::Kind;
 use crate::project::Material;
-use crate::source::{Owner, Source};
-use crate::stage::Stages;
-use crate::variant::{Setting, Variant};
 
 /// The revision from which three.js no longer multiplies each light by pi.
 const PHYSICAL_LIGHTS: u32 = 155;

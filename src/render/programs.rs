@@ -8,16 +8,16 @@ use xxhash_rust::xxh3::xxh3_128;
 use super::memo::Memo;
 use super::scene::Mesh;
 use super::{Module, Program, Shaders, Via};
-use crate::assemble::Graft;
+use crate::base::diagnostic::{Code, Diagnostic, Error, Result};
+use crate::base::source::{Owner, Source};
+use crate::base::stage::Stages;
+use crate::base::variant::Variant;
 use crate::check::{self, Checker};
-use crate::diagnostic::{Code, Diagnostic, Error, Result};
 use crate::emit::Translation;
 use crate::glsl::{Compiler, Problem};
+use crate::graft::Graft;
 use crate::library::{Pass, Setup, Subject};
 use crate::project::Target;
-use crate::source::{Owner, Source};
-use crate::stage::Stages;
-use crate::variant::Variant;
 
 /// Checks and translates complete shaders, each pair once.
 pub struct Translator {

@@ -11,14 +11,14 @@ use super::memo::Memo;
 use super::programs::{Cast, Translator};
 use super::scene::Scene;
 use super::{Executor, Shaders, Via, fit, preview};
-use crate::assemble::Graft;
-use crate::config;
-use crate::diagnostic::{Code, Diagnostic, Error, Result};
+use crate::base::config;
+use crate::base::diagnostic::{Code, Diagnostic, Error, Result};
+use crate::base::source::{Source, Span};
+use crate::base::suggest::{did_you_mean, listed};
+use crate::graft::Graft;
 use crate::library::{Catalog, Kind, Pass};
 use crate::patch::Patch;
 use crate::project::{Material, Project, scene as written};
-use crate::source::{Source, Span};
-use crate::suggest::{did_you_mean, listed};
 
 pub struct Renderer {
     pub project: Project,

@@ -5,7 +5,7 @@ use base64::Engine;
 use super::compare::{Probe, gap};
 use super::files::Png;
 use super::run::{Outcome, Run, Verdict};
-use crate::diagnostic::Colors;
+use crate::base::diagnostic::Colors;
 
 /// How every report starts, by which one is told from a file of the user's.
 pub const HEAD: &str = "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n<meta name=\"generator\" content=\"shadergraft\">\n";

@@ -13,11 +13,11 @@ use super::files::{self, Png};
 use super::idle::{self, Effective};
 use super::renderer::{Drawn, Patching, Plan, Renderer};
 use super::{Via, report};
-use crate::diagnostic::{Allowed, Code, Diagnostic, Result, Severity};
+use crate::base::diagnostic::{Allowed, Code, Diagnostic, Result, Severity};
+use crate::base::source::in_real_folder;
+use crate::driver::Report;
 use crate::emit::file_name;
-use crate::job::Report;
 use crate::project::Material;
-use crate::source::in_real_folder;
 
 /// As it is, this is the output of `--format json`.
 #[derive(Serialize)]

@@ -4,10 +4,10 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::scene::Mesh;
-use crate::diagnostic::Result;
+use crate::base::diagnostic::Result;
+use crate::base::stage::Stages;
 use crate::library::{Pass, Setup, Subject};
 use crate::lower::interface::Interface;
-use crate::stage::Stages;
 
 /// The project's side of making a frame. Equal requests are answered from a cache.
 pub trait Shaders: Send + Sync {

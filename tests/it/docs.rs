@@ -64,7 +64,7 @@ fn links_lead_somewhere() {
 #[test]
 fn every_code_is_explained() {
     let page = std::fs::read_to_string(repository("docs/codes.md")).unwrap();
-    let source = std::fs::read_to_string(repository("src/diagnostic/code.rs")).unwrap();
+    let source = std::fs::read_to_string(repository("src/base/diagnostic/code.rs")).unwrap();
     let codes: Vec<_> =
         Regex::new(r#"= "([a-z-]+)", "#).unwrap().captures_iter(&source).map(|c| c[1].to_owned()).collect();
     let missing: Vec<_> = codes.iter().filter(|code| !page.contains(&format!("\n### {code}\n"))).collect();

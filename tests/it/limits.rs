@@ -175,10 +175,10 @@ fn limit(name: &str) -> usize {
     limits()[name]
 }
 
-/// The constants of `src/limits.rs`, which the crate keeps to itself.
+/// The constants of `src/base/limits.rs`, which the crate keeps to itself.
 fn limits() -> BTreeMap<String, usize> {
     let constant = Regex::new(r"pub const (\w+):.* = (?:.*from_secs\()?([\d_]+)(?: << (\d+))?\)?;").unwrap();
-    let lines = include_str!("../../src/limits.rs").lines().filter(|line| line.starts_with("pub const"));
+    let lines = include_str!("../../src/base/limits.rs").lines().filter(|line| line.starts_with("pub const"));
     let value = |line| {
         let parts = constant.captures(line).unwrap_or_else(|| panic!("cannot read `{line}`"));
         let number = |index| parts.get(index).map_or(0, |text| text.as_str().replace('_', "").parse().unwrap());

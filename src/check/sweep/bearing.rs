@@ -9,13 +9,13 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Choice;
-use crate::assemble::Graft;
+use crate::base::stage::Stage;
+use crate::base::variant::Setting;
+use crate::glsl::outline::{Guard, Outline, Role};
 use crate::glsl::{LexemeKind, lex};
+use crate::graft::Graft;
 use crate::library::{Feature, Setup};
-use crate::outline::{Guard, Outline, Role};
 use crate::patch::Content;
-use crate::stage::Stage;
-use crate::variant::Setting;
 
 /// The value of each macro that matters, by stage and index. One that is not defined is absent.
 pub type Macros = BTreeMap<(Stage, usize), String>;

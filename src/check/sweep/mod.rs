@@ -7,10 +7,10 @@ use std::fmt;
 
 use self::bearing::{Bearing, Macros};
 use super::trial::{Origin, Trials};
-use crate::diagnostic::Result;
+use crate::base::diagnostic::Result;
+use crate::base::suggest::listed;
+use crate::base::variant::{Setting, Variant};
 use crate::library::Feature;
-use crate::suggest::listed;
-use crate::variant::{Setting, Variant};
 
 /// Past this many combinations of the features that bear on a patch, pairs have to do.
 const MOST_COMBINATIONS: usize = 256;

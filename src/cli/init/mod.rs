@@ -7,8 +7,8 @@ use std::process::ExitCode;
 
 use super::print::{self, GOOD};
 use super::schema::Schema;
-use crate::diagnostic::{Code, Diagnostic, Result};
-use crate::job::find_three;
+use crate::base::diagnostic::{Code, Diagnostic, Result};
+use crate::driver::find_three;
 use crate::project::FILE_NAME;
 
 const PATCH_NAME: &str = "stripes.toml";

@@ -19,11 +19,11 @@ use regex::Regex;
 use self::code::{Code, quote};
 use self::programs::Programs;
 use self::uniforms::{Held, Holder};
-use crate::assemble::Graft;
-use crate::diagnostic::Result;
-use crate::outline::{self, Qualifier};
+use crate::base::diagnostic::Result;
+use crate::base::variant::Setting;
+use crate::glsl::outline::{self, Qualifier};
+use crate::graft::Graft;
 use crate::patch::Type;
-use crate::variant::Setting;
 
 const RUNTIME: [&str; 3] =
     [include_str!("runtime/apply.js"), include_str!("runtime/material.js"), include_str!("runtime/splice.js")];

@@ -5,10 +5,10 @@ use indexmap::{IndexMap, IndexSet};
 use super::anchors::splices;
 use super::changes::Changes;
 use super::code::Code;
-use crate::assemble::Graft;
+use crate::base::stage::Stage;
+use crate::glsl::outline;
+use crate::graft::Graft;
 use crate::library::{Kind, Pass};
-use crate::outline;
-use crate::stage::Stage;
 
 #[derive(Default)]
 pub struct Programs {

@@ -6,12 +6,12 @@ use std::sync::Arc;
 use rquickjs::{Function, Module};
 
 use super::code::Code;
-use crate::assemble::Graft;
+use crate::driver::Session;
+use crate::glsl::outline;
 use crate::glsl::{LexemeKind, lex};
-use crate::job::Session;
+use crate::graft::Graft;
 use crate::library::three::package::Package;
 use crate::library::three::sandbox::Sandbox;
-use crate::outline;
 use crate::patch::View;
 use crate::project::Project;
 

@@ -1,8 +1,8 @@
 //! How JavaScript holds each uniform: its TypeScript type, and the expression that makes its first value.
 
 use super::code::Code;
-use crate::diagnostic::{self, Diagnostic, Result};
-use crate::limits;
+use crate::base::diagnostic::{self, Diagnostic, Result};
+use crate::base::limits;
 use crate::patch::{Declarations, Item, Scalar, Type};
 use crate::project::scene::Value;
 

@@ -8,7 +8,7 @@ pub(super) use self::functions::{Family, Overload, family, function_names};
 pub(super) use self::variables::{Predeclared, predeclared, predeclared_names};
 use super::tree::Version;
 use super::webgl::{Extension, Extensions};
-use crate::stage::Stage;
+use crate::base::stage::Stage;
 
 /// What a shader is compiled as.
 #[derive(Clone, Copy)]

@@ -3,10 +3,10 @@
 use std::sync::{Arc, LazyLock};
 
 use super::{Availability, BuiltinVariable as Variable, Dialect, ES100, ES300, EVERYWHERE};
+use crate::base::stage::Stage;
 use crate::glsl::tree::{Global, Interpolation, Span, Storage};
 use crate::glsl::types::{Field, Precision, Scalar, Struct, Type};
 use crate::glsl::webgl::{self, Extension};
-use crate::stage::Stage;
 
 pub(in crate::glsl) enum Predeclared {
     Variable(Arc<Global>),

@@ -3,14 +3,14 @@
 use glsl_lang::ast;
 
 use super::{Checker, Outcome};
-use crate::diagnostic::Code;
+use crate::base::diagnostic::Code;
+use crate::base::stage::Stage;
+use crate::base::suggest;
 use crate::glsl::builtin::BuiltinVariable;
 use crate::glsl::token::Id;
 use crate::glsl::tree::*;
 use crate::glsl::types::{Constant, Scalar, Type};
 use crate::glsl::webgl::Extension;
-use crate::stage::Stage;
-use crate::suggest;
 
 impl Checker<'_> {
     pub(super) fn index(&mut self, base: &ast::Expr, index: &ast::Expr, span: Span) -> Outcome<ExprId> {

@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::diagnostic::Code;
+use crate::base::diagnostic::Code;
 use crate::glsl::problem::Problem;
 use crate::glsl::tree::*;
 use crate::glsl::types::Literal;

@@ -7,12 +7,12 @@ use glsl_lang::ast::{self, ExprData as Syntax};
 use super::names::Wanted;
 use super::scope::{Named, Symbol};
 use super::{Checker, Outcome};
-use crate::diagnostic::Code;
+use crate::base::diagnostic::Code;
+use crate::base::limits;
 use crate::glsl::builtin::{self, Builtin, Predeclared};
 use crate::glsl::tree::*;
 use crate::glsl::types::{Constant, Literal, Type};
 use crate::glsl::webgl;
-use crate::limits;
 
 #[derive(Default)]
 pub(super) struct Body {

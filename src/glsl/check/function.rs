@@ -9,13 +9,13 @@ use super::qualifier::Kind;
 use super::scope::{Named, Symbol};
 use super::specifier::defines_struct;
 use super::{Checker, Effect, Outcome};
-use crate::diagnostic::Code;
+use crate::base::diagnostic::Code;
+use crate::base::limits;
 use crate::glsl::builtin;
 use crate::glsl::cache::digest;
 use crate::glsl::tree::*;
 use crate::glsl::types::Type;
 use crate::glsl::webgl;
-use crate::limits;
 
 /// GLSL ES 3.00 keeps the names of all built-in functions. Chromium lets a shader take these.
 const OVERLOADABLE: [&str; 6] = ["mix", "texture", "textureLod", "textureGrad", "textureSize", "texelFetch"];

@@ -10,12 +10,12 @@ use super::qualifier::{Kind, Layout, Qualifiers};
 use super::scope::{Named, Symbol};
 use super::specifier::{Owner, Shape};
 use super::{Checker, Effect, Outcome};
-use crate::diagnostic::Code;
+use crate::base::diagnostic::Code;
+use crate::base::stage::Stage;
 use crate::glsl::builtin::{self, BuiltinVariable, Predeclared};
 use crate::glsl::tree::{Global, Interpolation, Span, Storage};
 use crate::glsl::types::{Scalar, Type};
 use crate::glsl::webgl::{self, Extension};
-use crate::stage::Stage;
 
 impl Checker<'_> {
     /// The storage that `keyword` gives a global, whose other qualifiers must suit it.

@@ -39,8 +39,8 @@ use super::problem::Problem;
 use super::token::{Id, Token};
 use super::tree::{Declared, Function, Global, Name, Shader, Signature, Span, Storage, Version};
 use super::webgl::Extensions;
-use crate::limits;
-use crate::stage::Stage;
+use crate::base::limits;
+use crate::base::stage::Stage;
 
 /// What a valid top-level declaration adds to a shader.
 #[derive(Default)]

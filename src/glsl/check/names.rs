@@ -2,12 +2,12 @@
 
 use super::scope::{Named, Symbol};
 use super::{Checker, Effect, Outcome};
-use crate::diagnostic::Code;
+use crate::base::diagnostic::Code;
+use crate::base::suggest;
 use crate::glsl::builtin;
 use crate::glsl::parse::{Word, types, word};
 use crate::glsl::problem::Detail;
 use crate::glsl::token::Token;
-use crate::suggest;
 
 /// What a name would have to be, where it stands.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -3,9 +3,9 @@
 use glsl_lang::ast::{self, StorageQualifierData as Keyword, TypeQualifierSpecData as Spec};
 
 use super::Checker;
+use crate::base::suggest;
 use crate::glsl::tree::Span;
 use crate::glsl::types::Precision;
-use crate::suggest;
 
 /// The kinds of qualifier, in the order in which they must be written.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Checker;
-use crate::diagnostic::Code;
+use crate::base::diagnostic::Code;
 use crate::glsl::lexer::LexemeKind;
 use crate::glsl::problem::{Detail, Problem, Punctuation};
 use crate::glsl::token::Token;

@@ -1,11 +1,11 @@
 //! Reports problems.
 
 use super::{Checker, Outcome, Reported};
-use crate::diagnostic::Code;
+use crate::base::diagnostic::Code;
+use crate::base::limits;
 use crate::glsl::problem::{Place, Problem};
 use crate::glsl::token::Token;
 use crate::glsl::tree::Span;
-use crate::limits;
 
 impl Problem {
     /// Gives up on the construct that has this problem.

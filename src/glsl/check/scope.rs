@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use crate::base::stage::Stage;
 use crate::glsl::token::Id;
 use crate::glsl::tree::{Global, LocalId, Name, Signature, Span};
 use crate::glsl::types::{Dimension, Precision, Sampler, Scalar, Struct, Type};
-use crate::stage::Stage;
 
 #[derive(Clone)]
 pub(super) enum Symbol {

@@ -9,13 +9,13 @@ use super::names::Wanted;
 use super::qualifier::{Kind, Layout, Qualifiers};
 use super::scope::{Named, Precisions, Symbol};
 use super::{Checker, Outcome};
-use crate::diagnostic::Code;
+use crate::base::diagnostic::Code;
+use crate::base::limits;
 use crate::glsl::parse::{Word, word};
 use crate::glsl::token::Id;
 use crate::glsl::tree::{Name, Span, Version};
 use crate::glsl::types::{Field, Literal, Precision, Struct, Type};
 use crate::glsl::webgl;
-use crate::limits;
 
 /// A type whose array size may be left to an initialiser or to the arguments of a constructor.
 #[derive(Clone)]

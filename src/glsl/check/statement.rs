@@ -5,12 +5,12 @@ use rustc_hash::FxHashMap;
 
 use super::scope::Symbol;
 use super::{Checker, Outcome};
-use crate::diagnostic::Code;
+use crate::base::diagnostic::Code;
+use crate::base::stage::Stage;
 use crate::glsl::parse::Level;
 use crate::glsl::tree::*;
 use crate::glsl::types::{Literal, Type};
 use crate::glsl::webgl;
-use crate::stage::Stage;
 
 impl Checker<'_> {
     /// Parses and checks the block that ends `span`, in the current scope.

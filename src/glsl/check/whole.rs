@@ -1,12 +1,12 @@
 //! The rules that concern a shader as a whole.
 
-use crate::diagnostic::Code;
+use crate::base::diagnostic::Code;
+use crate::base::limits;
+use crate::base::stage::Stage;
 use crate::glsl::builtin::BuiltinVariable;
 use crate::glsl::problem::{Detail, Place, Problem};
 use crate::glsl::tree::{Declared, Function, Shader, Storage, Version};
 use crate::glsl::webgl;
-use crate::limits;
-use crate::stage::Stage;
 
 pub(super) fn check(shader: &Shader) -> Vec<Problem> {
     let mut problems = calls(shader);

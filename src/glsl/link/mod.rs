@@ -11,9 +11,10 @@ use super::problem::{Place, Problem};
 use super::tree::{Declared, Global, Interpolation, Name, Shader, Span, Storage, Version};
 use super::types::{Field, Precision, Type};
 use super::webgl::Extension;
-use crate::diagnostic::Code;
-use crate::stage::{Stage, Stages};
-use crate::{limits, suggest};
+use crate::base::diagnostic::Code;
+use crate::base::limits;
+use crate::base::stage::{Stage, Stages};
+use crate::base::suggest;
 
 /// Two stages that WebGL would link, or one alone.
 pub(crate) struct Program(Stages<Option<Arc<Shader>>>);

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::Side;
-use crate::diagnostic::Code;
+use crate::base::diagnostic::Code;
 use crate::glsl::builtin::BuiltinVariable;
 use crate::glsl::problem::Problem;
 use crate::glsl::tree::{Declared, Global, Shader, Storage, Version};

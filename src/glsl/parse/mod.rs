@@ -20,8 +20,8 @@ pub(super) use self::words::{Word, types, word};
 use super::cache::{Cache, Key};
 use super::problem::{Detail, Problem, Punctuation};
 use super::token::{Text, Token};
-use crate::diagnostic::Code;
-use crate::limits;
+use crate::base::diagnostic::Code;
+use crate::base::limits;
 
 /// A longer piece is not kept. Its tree may be deep, and the cache is dropped on a thread with any size of stack.
 const LONGEST_SHARED: usize = 2000;

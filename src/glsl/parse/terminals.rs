@@ -4,7 +4,7 @@ use glsl_lang::lexer::Token as Grammar;
 
 use super::Level;
 use super::words::{Word, word};
-use crate::diagnostic::Code;
+use crate::base::diagnostic::Code;
 use crate::glsl::lexer::LexemeKind;
 use crate::glsl::problem::Problem;
 use crate::glsl::token::{Text, Token, integer_value};

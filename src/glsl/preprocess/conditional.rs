@@ -1,7 +1,7 @@
 //! `#if` and its family, and the search for the end of a dead branch.
 
 use super::{Halt, Preprocessor};
-use crate::diagnostic::Code;
+use crate::base::diagnostic::Code;
 use crate::glsl::lexer::LexemeKind;
 use crate::glsl::token::Token;
 

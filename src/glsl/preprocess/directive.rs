@@ -1,12 +1,12 @@
 //! Tells directives apart, and obeys those that are neither conditionals nor definitions.
 
 use super::{Halt, Preprocessor};
-use crate::diagnostic::Code;
+use crate::base::diagnostic::Code;
+use crate::base::stage::Stage;
+use crate::base::suggest;
 use crate::glsl::token::{Bytes, Token, integer_value};
 use crate::glsl::tree::Version;
 use crate::glsl::webgl::Extension;
-use crate::stage::Stage;
-use crate::suggest;
 
 const DIRECTIVES: [&str; 13] = [
     "define",

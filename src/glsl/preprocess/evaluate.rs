@@ -2,11 +2,11 @@
 
 use super::macros::Context;
 use super::{Halt, Preprocessor};
-use crate::diagnostic::Code;
+use crate::base::diagnostic::Code;
+use crate::base::limits;
 use crate::glsl::lexer::LexemeKind;
 use crate::glsl::problem::Detail;
 use crate::glsl::token::{Token, integer_value};
-use crate::limits;
 
 /// What is left of a directive's line, with its macros expanded.
 struct Cursor<'a> {

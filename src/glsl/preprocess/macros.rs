@@ -8,14 +8,14 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::{Halt, Preprocessor};
-use crate::diagnostic::Code;
+use crate::base::diagnostic::Code;
+use crate::base::limits;
 use crate::glsl::counted;
 use crate::glsl::lexer::LexemeKind;
 use crate::glsl::problem::Detail;
 use crate::glsl::token::{Bytes, Id, Token};
 use crate::glsl::tree::Version;
 use crate::glsl::webgl::Extension;
-use crate::limits;
 
 /// No line end is a token, so its kind is free to mark the end of a replacement.
 const MARKER: LexemeKind = LexemeKind::Newline;

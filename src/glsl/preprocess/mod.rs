@@ -14,8 +14,8 @@ use super::problem::Problem;
 use super::token::{Bytes, Text, Token};
 use super::tree::Version;
 use super::webgl::{self, Extensions};
-use crate::diagnostic::Code;
-use crate::limits;
+use crate::base::diagnostic::Code;
+use crate::base::limits;
 
 pub(super) struct Preprocessed {
     pub tokens: Vec<Token>,

@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
+use crate::base::stage::{Stage, Stages};
 use crate::glsl::{Compiler, Place, link};
-use crate::stage::{Stage, Stages};
 
 /// Each problem of a program, with the line and the code of its places. An empty stage is left out.
 fn report(vertex: &str, fragment: &str) -> String {
@@ -11,7 +11,9 @@ fn report(vertex: &str, fragment: &str) -> String {
     let compiled = Stages::from_fn(|stage| Compiler::default().compile(stage, texts[stage]));
     let problems = match (&compiled.vertex.shader, &compiled.fragment.shader) {
         (Some(vertex), Some(fragment)) => {
-            link(crate::stage::Stages { vertex, fragment }.map(|shader| Some(shader.clone()))).err().unwrap_or_default()
+            link(crate::base::stage::Stages { vertex, fragment }.map(|shader| Some(shader.clone())))
+                .err()
+                .unwrap_or_default()
         }
         _ => compiled[if vertex.is_empty() { Stage::Fragment } else { Stage::Vertex }].problems.clone(),
     };

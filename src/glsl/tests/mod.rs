@@ -5,7 +5,7 @@ mod messages;
 use rayon::prelude::*;
 
 use super::*;
-use crate::limits;
+use crate::base::limits;
 
 const SAMPLE: &str = include_str!("sample.glsl");
 

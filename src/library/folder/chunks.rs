@@ -5,10 +5,10 @@ use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
 
-use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::base::diagnostic::{Code, Diagnostic, Result};
+use crate::base::limits;
+use crate::base::source::{Files, Owner, Source, Span};
 use crate::library::{Chunk, Chunks};
-use crate::limits;
-use crate::source::{Files, Owner, Source, Span};
 
 /// Reads every chunk in a folder and the folders below it. A chunk's name is that of its file.
 pub fn read_chunks(folder: &Path, owner: Owner, files: &Files) -> Result<Chunks> {

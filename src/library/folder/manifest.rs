@@ -5,12 +5,12 @@ use std::sync::{Arc, LazyLock};
 use regex::Regex;
 use serde::Deserialize;
 
-use crate::config::{self, At, Table};
-use crate::diagnostic::{Code, Diagnostic, Error, Result};
+use crate::base::config::{self, At, Table};
+use crate::base::diagnostic::{Code, Diagnostic, Error, Result};
+use crate::base::source::Source;
+use crate::base::stage::Stages;
+use crate::base::suggest::did_you_mean;
 use crate::library::Kind;
-use crate::source::Source;
-use crate::stage::Stages;
-use crate::suggest::did_you_mean;
 
 /// The only format so far.
 const FORMAT: u32 = 1;

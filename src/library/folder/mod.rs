@@ -20,14 +20,14 @@ pub use chunks::read_chunks;
 pub use manifest::Manifest;
 
 use super::{Chunk, Chunks, Feature, Kind, Library, Setup, Subject};
-use crate::config::At;
-use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::base::config::At;
+use crate::base::diagnostic::{Code, Diagnostic, Result};
+use crate::base::source::{Files, Owner, Source};
+use crate::base::stage::Stages;
+use crate::base::suggest::did_you_mean;
+use crate::base::variant::Variant;
 #[cfg(feature = "render")]
 use crate::render::{Shaders, frame::Frame, scene::Scene};
-use crate::source::{Files, Owner, Source};
-use crate::stage::Stages;
-use crate::suggest::did_you_mean;
-use crate::variant::Variant;
 
 /// The name of the manifest, by which a chunk folder is known.
 pub const MANIFEST: &str = "library.toml";

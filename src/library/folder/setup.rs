@@ -2,12 +2,12 @@
 
 use super::manifest::Feature;
 use super::{Folder, describe};
-use crate::config::At;
-use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::base::config::At;
+use crate::base::diagnostic::{Code, Diagnostic, Result};
+use crate::base::stage::Stages;
+use crate::base::suggest::{did_you_mean, listed};
+use crate::base::variant::{Setting, Settings, Variant};
 use crate::library::{self, Kind, Setup, Subject, Unrolling};
-use crate::stage::Stages;
-use crate::suggest::{did_you_mean, listed};
-use crate::variant::{Setting, Settings, Variant};
 
 const UNROLLING: Unrolling = Unrolling { unmarked_end: false, marked_end: true, any_spacing: true, index_macro: true };
 

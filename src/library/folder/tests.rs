@@ -1,6 +1,6 @@
 use super::*;
+use crate::base::variant::Setting;
 use crate::library::Pass;
-use crate::variant::Setting;
 
 fn subject(kind: Kind) -> Subject {
     let words = ["NUM_LAYERS", "NUM_SPOT_LIGHTS"].map(String::from).into();

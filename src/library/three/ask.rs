@@ -11,11 +11,11 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::pool::Pool;
-use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::base::diagnostic::{Code, Diagnostic, Result};
+use crate::base::limits;
+use crate::base::stage::Stages;
+use crate::base::variant::{Setting, Settings, Variant};
 use crate::library::{Kind, Pass, Setup, Subject, Unrolling};
-use crate::limits;
-use crate::stage::Stages;
-use crate::variant::{Setting, Settings, Variant};
 
 const MARKER: &str = "@";
 

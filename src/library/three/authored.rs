@@ -1,9 +1,9 @@
 //! Finds a chunk's text in the package's `src/`, which has the comments and lines that its build lacks.
 
 use super::package::Package;
+use crate::base::source::{Owner, Span};
 use crate::glsl::lex;
 use crate::library::{Chunk, folder};
-use crate::source::{Owner, Span};
 
 /// The chunk as its authors wrote it, if the package has that and it is the same code.
 pub fn find(package: &Package, chunk: &Chunk) -> Option<Span> {

@@ -6,9 +6,9 @@
 use serde::Deserialize;
 
 use super::ask::{Asker, kind_json};
-use crate::diagnostic::{Code, Result};
+use crate::base::diagnostic::{Code, Result};
+use crate::base::variant::{Setting, Variant};
 use crate::library::{Feature, Setup, Subject};
-use crate::variant::{Setting, Variant};
 
 /// Scene features that some property needs in order to have an effect.
 const ENABLERS: [&str; 7] =

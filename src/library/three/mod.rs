@@ -29,12 +29,12 @@ use self::package::Package;
 pub use self::package::{find, is_package};
 use self::pool::Pool;
 use super::{Chunk, Chunks, Feature, Library, Setup, Subject};
-use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::base::diagnostic::{Code, Diagnostic, Result};
+use crate::base::source::{Files, Owner, Source, Span};
+use crate::base::stage::Stages;
+use crate::base::variant::Variant;
 #[cfg(feature = "render")]
 use crate::render::{Shaders, frame::Frame, scene::Scene};
-use crate::source::{Files, Owner, Source, Span};
-use crate::stage::Stages;
-use crate::variant::Variant;
 
 const OLDEST_REVISION: u32 = 100;
 

@@ -6,8 +6,8 @@ use include_dir::{Dir, include_dir};
 use serde::Deserialize;
 
 use super::sandbox::Modules;
-use crate::diagnostic::{Code, Diagnostic, Result};
-use crate::source::{Files, Owner};
+use crate::base::diagnostic::{Code, Diagnostic, Result};
+use crate::base::source::{Files, Owner};
 
 /// The build that bundlers and import maps use, and so the one that runs.
 const BUILD: &str = "build/three.module.js";

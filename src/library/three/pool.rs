@@ -10,7 +10,7 @@ use rquickjs::{Ctx, Object};
 
 use super::package::Package;
 use super::sandbox::{Failure, Sandbox, import};
-use crate::diagnostic::{Code, Result};
+use crate::base::diagnostic::{Code, Result};
 
 /// For short questions, more engines than this cost memory and gain nothing.
 const MOST_ENGINES: usize = 4;
@@ -51,7 +51,7 @@ impl Pool {
     /// so an engine that has grown large is not used again.
     #[cfg(feature = "render")]
     pub fn for_scene<T>(&self, job: impl FnOnce(&Sandbox) -> Result<T, Failure>) -> Result<T, Failure> {
-        self.lend(job, |engine| engine.memory_used() < crate::limits::SCRIPT_MEMORY / 8)
+        self.lend(job, |engine| engine.memory_used() < crate::base::limits::SCRIPT_MEMORY / 8)
     }
 
     fn lend<T>(

@@ -11,9 +11,9 @@ use rquickjs::module::Declared;
 use rquickjs::{Coerced, Context, Ctx, Exception, Module, Object, Runtime, Value};
 use serde::Deserialize;
 
-use crate::diagnostic::{Code, Diagnostic, Error, Result};
-use crate::limits;
-use crate::suggest::{did_you_mean, listed};
+use crate::base::diagnostic::{Code, Diagnostic, Error, Result};
+use crate::base::limits;
+use crate::base::suggest::{did_you_mean, listed};
 
 /// Where `import` finds its modules.
 pub trait Modules: Send + Sync + 'static {

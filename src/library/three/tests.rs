@@ -6,8 +6,8 @@ use rayon::prelude::*;
 
 use super::sandbox::{Failure, Modules, Sandbox, import};
 use super::*;
+use crate::base::variant::{Setting, Settings};
 use crate::library::{Kind, Pass, Unrolling};
-use crate::variant::{Setting, Settings};
 
 const PINNED: [u32; 5] = [100, 107, 126, 160, 188];
 

@@ -2,7 +2,7 @@
 
 use super::textures::{Textures, view_dimension};
 use super::{Gpu, fault};
-use crate::diagnostic::Result;
+use crate::base::diagnostic::Result;
 use crate::lower::interface::{self, Buffer, Interface, SampleType, SamplerType, Uniform, Viewport, Visibility};
 use crate::render::frame::{Draw, Sampler};
 

@@ -2,7 +2,7 @@
 
 use super::replay::Replay;
 use super::{fault, pipeline};
-use crate::diagnostic::Result;
+use crate::base::diagnostic::Result;
 use crate::lower::interface::ViewDimension;
 use crate::render::frame::{Clear, Rect, State, Surface, Target, TextureId};
 

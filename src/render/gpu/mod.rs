@@ -19,8 +19,8 @@ use image::RgbaImage;
 use pollster::block_on;
 
 use super::frame::{Frame, Texture};
-use crate::diagnostic::{Code, Diagnostic, Error, Result};
-use crate::limits;
+use crate::base::diagnostic::{Code, Diagnostic, Error, Result};
+use crate::base::limits;
 use pipeline::Pipelines;
 use replay::Replay;
 

@@ -7,7 +7,7 @@ use super::bindings;
 use super::fill::Cover;
 use super::textures::Textures;
 use super::vertices::{Geometry, Layout};
-use crate::diagnostic::Result;
+use crate::base::diagnostic::Result;
 use crate::lower::interface::ENTRY_POINT;
 use crate::render::frame::{Draw, State, Surface, Target};
 use crate::render::memo::Memo;

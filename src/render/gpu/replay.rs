@@ -4,7 +4,7 @@ use super::pipeline::{self, Pipelines};
 use super::textures::Textures;
 use super::vertices::{Buffers, Call};
 use super::{Gpu, bindings};
-use crate::diagnostic::Result;
+use crate::base::diagnostic::Result;
 use crate::render::frame::{Clear, Draw, Frame, Rect, Step, Surface, Target};
 
 pub(super) struct Replay<'a> {

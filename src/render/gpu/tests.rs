@@ -5,11 +5,11 @@ use std::sync::Arc;
 use wgpu::TextureFormat::{Depth24Plus, Rgba8Unorm, Rgba8UnormSrgb};
 
 use super::*;
+use crate::base::stage::Stages;
 use crate::lower::interface::ViewDimension;
 use crate::render::frame::*;
 use crate::render::programs::{Cast, Translator};
 use crate::render::{Shaders, Via};
-use crate::stage::Stages;
 
 const BLACK: [u8; 4] = [0; 4];
 const RED: [u8; 4] = [255, 0, 0, 255];

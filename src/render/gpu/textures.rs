@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Gpu, fault};
-use crate::diagnostic::Result;
+use crate::base::diagnostic::Result;
 use crate::lower::interface::ViewDimension;
 use crate::render::frame::{Rect, Surface, Texture, TextureId};
 

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::Gpu;
-use crate::diagnostic::Result;
+use crate::base::diagnostic::Result;
 use crate::lower::interface::{self, ScalarType, ValueType};
 use crate::render::frame::{Attribute, Draw, Primitive};
 

@@ -7,10 +7,10 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::{Mesh, Solid, SolidKind};
-use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::base::diagnostic::{Code, Diagnostic, Result};
+use crate::base::source::Span;
+use crate::base::suggest::listed;
 use crate::render::frame;
-use crate::source::Span;
-use crate::suggest::listed;
 
 #[derive(Clone, Debug, Serialize)]
 #[serde(untagged)]

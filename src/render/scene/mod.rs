@@ -19,9 +19,9 @@ pub use geometry::{Column, Geometry, Listed, Vertices};
 pub use reader::read_image;
 pub use value::{Color, Image, Properties, Property, Texture, Value};
 
+use crate::base::source::Span;
+use crate::base::variant::Settings;
 pub use crate::project::scene::{Camera, Object, Solid, SolidKind};
-use crate::source::Span;
-use crate::variant::Settings;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Scene {

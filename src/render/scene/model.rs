@@ -14,9 +14,9 @@ use gltf::json::{Accessor, Index, Node, Root};
 use indexmap::IndexMap;
 
 use super::{Column, Vertices};
-use crate::diagnostic::{Code, Diagnostic, Result};
-use crate::limits;
-use crate::source::Files;
+use crate::base::diagnostic::{Code, Diagnostic, Result};
+use crate::base::limits;
+use crate::base::source::Files;
 
 /// What is read of a vertex: glTF's name, three.js's, and the width.
 const ATTRIBUTES: [(Semantic, &str, usize); 6] = [

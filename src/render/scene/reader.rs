@@ -10,12 +10,12 @@ use image::{DynamicImage, ImageDecoder, ImageError, ImageReader, RgbaImage};
 use indexmap::IndexMap;
 
 use super::{Image, Properties, Property, Texture, Value};
-use crate::config::{At, Table};
-use crate::diagnostic::{Code, Diagnostic, Result};
-use crate::limits;
+use crate::base::config::{At, Table};
+use crate::base::diagnostic::{Code, Diagnostic, Result};
+use crate::base::limits;
+use crate::base::source::{Files, Source};
+use crate::base::variant::Setting;
 use crate::project::scene::Value as Written;
-use crate::source::{Files, Source};
-use crate::variant::Setting;
 
 /// Reads values that were written in one file.
 #[derive(Clone)]

@@ -6,12 +6,12 @@ use indexmap::IndexMap;
 
 use super::reader::Reader;
 use super::{Color, Mesh, Uniform};
-use crate::config::{At, Table};
-use crate::diagnostic::Result;
+use crate::base::config::{At, Table};
+use crate::base::diagnostic::Result;
+use crate::base::source::Span;
+use crate::base::variant::Setting;
 use crate::patch::Declarations;
 use crate::project::scene::Value;
-use crate::source::Span;
-use crate::variant::Setting;
 
 /// The mesh's values over the patches' defaults, and where each is written.
 pub(super) fn read(

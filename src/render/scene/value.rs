@@ -5,9 +5,9 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use serde::{Serialize, Serializer};
 
-use crate::diagnostic::{Code, Diagnostic, Error, Result};
-use crate::source::Span;
-use crate::suggest::{did_you_mean, listed};
+use crate::base::diagnostic::{Code, Diagnostic, Error, Result};
+use crate::base::source::Span;
+use crate::base::suggest::{did_you_mean, listed};
 
 pub type Properties = IndexMap<String, Property>;
 

@@ -1,6 +1,6 @@
 //! Reads a table of properties, and refuses the keys that nothing asked for.
 
-use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::base::diagnostic::{Code, Diagnostic, Result};
 use crate::library::folder::Folder;
 use crate::render::scene::{Color, Properties, Property};
 

@@ -6,10 +6,10 @@ use glam::{DMat4, DVec3};
 
 use super::keys::Keys;
 use super::{Uniforms, unsupported};
-use crate::diagnostic::Result;
+use crate::base::diagnostic::Result;
+use crate::base::variant::{Setting, Settings};
 use crate::library::folder::Folder;
 use crate::render::scene::{Color, Light, LightKind};
-use crate::variant::{Setting, Settings};
 
 const WHITE: Color = Color::Linear([1.0; 3]);
 

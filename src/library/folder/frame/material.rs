@@ -3,12 +3,12 @@
 use super::keys::Keys;
 use super::state::MaterialState;
 use super::{Uniforms, World};
-use crate::diagnostic::{Code, Diagnostic, Error, Result};
+use crate::base::diagnostic::{Code, Diagnostic, Error, Result};
+use crate::base::variant::{Setting, Settings, Variant};
 use crate::library::Kind;
 use crate::library::folder::manifest::{self, Feature};
 use crate::library::folder::{describe, setup};
 use crate::render::scene::{Color, Fog, Mesh, Property, Texture, Uniform, Value, Vertices};
-use crate::variant::{Setting, Settings, Variant};
 
 pub struct Material<'a> {
     /// It may name features that the folder does not have, which then change nothing.

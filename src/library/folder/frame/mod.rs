@@ -13,13 +13,13 @@ use self::lights::Lights;
 use self::material::Material;
 use self::textures::Textures;
 use super::Folder;
-use crate::diagnostic::{Code, Diagnostic, Error, Result};
+use crate::base::diagnostic::{Code, Diagnostic, Error, Result};
+use crate::base::source::Span;
+use crate::base::variant::{Setting, Settings};
 use crate::library::{Kind, Pass, Setup};
 use crate::render::Shaders;
 use crate::render::frame::{Attribute, Clear, Draw, Frame, Primitive, Step};
 use crate::render::scene::{Camera, Color, Column, Fog, Mesh, Object, Scene, Vertices};
-use crate::source::Span;
-use crate::variant::{Setting, Settings};
 
 type Uniforms = FxHashMap<String, Vec<f64>>;
 

@@ -4,9 +4,9 @@ use wgpu::BlendFactor::{Dst, One, OneMinusSrc, OneMinusSrcAlpha, SrcAlpha, Zero}
 use wgpu::{BlendComponent, BlendFactor, BlendOperation, BlendState, ColorWrites, CompareFunction, Face, FrontFace};
 
 use super::keys::Keys;
-use crate::diagnostic::Result;
+use crate::base::diagnostic::Result;
+use crate::base::variant::Setting;
 use crate::render::frame::State;
-use crate::variant::Setting;
 
 const SIDES: [&str; 3] = ["FrontSide", "BackSide", "DoubleSide"];
 

@@ -7,7 +7,7 @@ use wgpu::{AddressMode, FilterMode, MipmapFilterMode, TextureFormat};
 use super::Uniforms;
 use super::keys::Keys;
 use super::material::Binding;
-use crate::diagnostic::Result;
+use crate::base::diagnostic::Result;
 use crate::library::folder::Folder;
 use crate::lower::interface::ViewDimension;
 use crate::render::frame::{self, Frame, Sampler, Step, Surface, TextureId};

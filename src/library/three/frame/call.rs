@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rquickjs::{Ctx, FromJs, Value};
 use rustc_hash::FxHashMap;
 
-use crate::diagnostic::{Code, Diagnostic, Error, Result};
+use crate::base::diagnostic::{Code, Diagnostic, Error, Result};
 use crate::render::frame::Rect;
 
 /// The names of WebGL's constants, by value. 0 is `ZERO` and 1 is `ONE`.

@@ -21,13 +21,13 @@ use self::call::{Argument, Call, Handle, Names};
 use self::recorder::Recorder;
 use super::ask::{Asker, Marker, defines_json, kind_json, to_js};
 use super::sandbox::{Host, import};
-use crate::diagnostic::{Code, Error, Result};
+use crate::base::diagnostic::{Code, Error, Result};
+use crate::base::source::Span;
+use crate::base::stage::Stages;
 use crate::library::Pass;
 use crate::render::Shaders;
 use crate::render::frame::Frame;
 use crate::render::scene::{self, Properties, Scene, Uniform, Value};
-use crate::source::Span;
-use crate::stage::Stages;
 
 /// What the functions that the script calls have in common.
 struct Session {

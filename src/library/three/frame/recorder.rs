@@ -9,7 +9,7 @@ use super::reflection::element_of;
 use super::state::Fixed;
 use super::textures::Textures;
 use super::vertices::Vertices;
-use crate::diagnostic::Result;
+use crate::base::diagnostic::Result;
 use crate::lower::interface::{self, SampleType};
 use crate::render::Program;
 use crate::render::frame::{Draw, Frame, Primitive, Sampler, Step, TextureId};

@@ -3,7 +3,7 @@
 use wgpu::{BlendComponent, BlendFactor, BlendOperation, CompareFunction, StencilOperation};
 
 use super::call::Call;
-use crate::diagnostic::Result;
+use crate::base::diagnostic::Result;
 use crate::render::frame::{Clear, Rect, State, Target};
 
 pub const COMPARISONS: &[(&str, CompareFunction)] = &[

@@ -9,7 +9,7 @@ use wgpu::{AddressMode, FilterMode, MipmapFilterMode, TextureFormat};
 
 use super::call::{Argument, Call, Handle};
 use super::state::COMPARISONS;
-use crate::diagnostic::Result;
+use crate::base::diagnostic::Result;
 use crate::lower::interface::ViewDimension;
 use crate::render::frame::{Frame, Rect, Sampler, Step, Surface, Target, Texture, TextureId};
 use crate::render::scene::Image;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::call::{Call, Handle};
-use crate::diagnostic::Result;
+use crate::base::diagnostic::Result;
 use crate::lower::interface;
 use crate::render::frame::Attribute;
 

@@ -1,0 +1,149 @@
+//! What every stage returns in place of printing: a fault, its place, and how to fix it.
+
+mod code;
+mod draw;
+mod json;
+
+use std::fmt;
+use std::path::Path;
+
+pub use code::{Allowed, Code, Severity};
+pub use draw::Colors;
+
+use crate::base::source::Span;
+use crate::base::stage::Stage;
+use crate::base::variant::Variant;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// One error, warning or note.
+#[derive(Clone, Debug)]
+pub struct Diagnostic {
+    pub code: Code,
+    pub severity: Severity,
+    pub message: String,
+    /// The text that the user has to change.
+    pub span: Option<Span>,
+    /// Other places that bear on the fault, each with what to say there. One may repeat `span`.
+    pub labels: Vec<(Span, String)>,
+    pub notes: Vec<String>,
+    pub help: Vec<String>,
+    pub context: Context,
+}
+
+/// What was being worked on when a fault showed.
+#[derive(Clone, Debug, Default, serde::Serialize)]
+pub struct Context {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub material: Option<String>,
+    /// The library's program: the material's base, or `depth` or `distance` in a shadow pass.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub base: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stage: Option<Stage>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub library: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub variant: Option<Variant>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scene: Option<String>,
+}
+
+impl Diagnostic {
+    pub fn new(code: Code, message: impl Into<String>) -> Self {
+        Diagnostic {
+            code,
+            severity: code.severity(),
+            message: message.into(),
+            span: None,
+            labels: Vec::new(),
+            notes: Vec::new(),
+            help: Vec::new(),
+            context: Context::default(),
+        }
+    }
+
+    /// A failure to `verb` a file.
+    pub fn io(verb: &str, path: &Path, error: &std::io::Error) -> Self {
+        Diagnostic::new(Code::Io, format!("cannot {verb} `{}`: {error}", path.display()))
+    }
+
+    pub fn at(mut self, span: Span) -> Self {
+        self.span = Some(span);
+        self
+    }
+
+    pub fn label(mut self, span: Span, text: impl Into<String>) -> Self {
+        self.labels.push((span, text.into()));
+        self
+    }
+
+    pub fn note(mut self, text: impl Into<String>) -> Self {
+        self.notes.push(text.into());
+        self
+    }
+
+    pub fn help(mut self, text: impl Into<String>) -> Self {
+        self.help.push(text.into());
+        self
+    }
+
+    pub fn maybe_help(mut self, text: Option<String>) -> Self {
+        self.help.extend(text);
+        self
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+}
+
+/// Why a job failed: one or more diagnostics.
+///
+/// Both `Display` and `Debug` draw them as the command line does, so `?` in `main` and `unwrap` in a
+/// test give a readable report.
+#[derive(Clone)]
+pub struct Error {
+    pub(crate) diagnostics: Vec<Diagnostic>,
+}
+
+impl Error {
+    /// The code of each diagnostic, such as `anchor-not-found`.
+    pub fn codes(&self) -> impl Iterator<Item = &'static str> {
+        self.diagnostics.iter().map(|diagnostic| diagnostic.code.name())
+    }
+
+    /// Fails if there is anything in `diagnostics`.
+    pub(crate) fn unless_empty(diagnostics: Vec<Diagnostic>) -> Result<()> {
+        if diagnostics.is_empty() { Ok(()) } else { Err(Error { diagnostics }) }
+    }
+
+    /// Places the diagnostics that have no place yet.
+    pub(crate) fn at(mut self, span: &Span) -> Self {
+        for diagnostic in &mut self.diagnostics {
+            diagnostic.span.get_or_insert_with(|| span.clone());
+        }
+        self
+    }
+}
+
+impl From<Diagnostic> for Error {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Error { diagnostics: vec![diagnostic] }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let drawn: Vec<_> = self.diagnostics.iter().map(|diagnostic| diagnostic.draw(Colors::Off)).collect();
+        f.write_str(&drawn.join("\n\n"))
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "\n{self}")
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,11 @@
+//! What every layer uses: texts and places, files, diagnostics, limits, stages and variants.
+
+pub mod config;
+pub mod diagnostic;
+pub mod limits;
+pub mod source;
+pub mod stage;
+pub mod suggest;
+pub mod threads;
+pub mod traced;
+pub mod variant;

@@ -1,0 +1,63 @@
+//! Warnings about patches that compile and are probably wrong. One rule to a file.
+
+mod coverage;
+mod stale_shadow;
+mod unchecked_code;
+mod unfed_uniform;
+mod unwritten_varying;
+
+pub use coverage::Coverage;
+pub use stale_shadow::stale_shadow;
+pub use unchecked_code::UncheckedCode;
+
+use crate::base::diagnostic::{Allowed, Code, Diagnostic};
+use crate::base::stage::Stages;
+use crate::check::Program;
+use crate::glsl::{Access, Declared, Detail, Function, Place, Problem, Shader};
+use crate::project::Material;
+
+/// The rules that look at one valid program.
+pub fn program(program: &Program, shaders: Stages<&Shader>) -> Vec<Problem> {
+    let functions = shaders.map(reachable);
+    let uses = Stages::from_fn(|stage| Uses { shader: shaders[stage], functions: &functions[stage] });
+    let mut warnings = unwritten_varying::check(&uses);
+    warnings.extend(uses.iter().flat_map(|(_, uses)| unfed_uniform::check(program, uses)));
+    warnings
+}
+
+/// Whether the project, the material or the patch in which a warning lies allows it.
+pub fn is_allowed(diagnostic: &Diagnostic, material: &Material) -> bool {
+    let patches =
+        material.patches.list.iter().filter(|patch| diagnostic.span.as_ref().is_some_and(|span| patch.holds(span)));
+    patches.flat_map(|patch| &patch.allow).chain(&material.allow).any(|allowed| *allowed == Allowed(diagnostic.code))
+}
+
+/// The uses of globals in the functions that `main` reaches.
+struct Uses<'a> {
+    shader: &'a Shader,
+    functions: &'a [&'a Declared<Function>],
+}
+
+impl Uses<'_> {
+    fn iter(&self) -> impl Iterator<Item = (&Declared<Function>, &Access)> {
+        self.functions.iter().flat_map(|function| function.accesses.iter().map(move |access| (*function, access)))
+    }
+}
+
+fn reachable(shader: &Shader) -> Vec<&Declared<Function>> {
+    let mut functions = vec![shader.main()];
+    let mut next = 0;
+    while let Some(&function) = functions.get(next) {
+        for (callee, _) in &function.calls {
+            if functions.iter().all(|known| known.signature.id != callee.id) {
+                functions.push(shader.definition(callee));
+            }
+        }
+        next += 1;
+    }
+    functions
+}
+
+fn warning(code: Code, place: Place, message: String, help: String) -> Problem {
+    Problem { code, message, place, labels: Vec::new(), help: Some(help), detail: Detail::None }
+}

@@ -1,0 +1,104 @@
+//! Finds and loads the library that a project or `--library` names.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use rustc_hash::FxHashMap;
+
+use super::Session;
+use crate::base::diagnostic::{Code, Diagnostic, Result};
+use crate::base::source::{Files, Owner};
+use crate::library::folder::{self, Folder};
+use crate::library::{Catalog, Library};
+use crate::project::Project;
+
+/// Libraries by folder, each with the files that it has read. `builtin` has the empty path.
+#[derive(Default)]
+pub struct Loaded(Mutex<FxHashMap<PathBuf, Opened>>);
+
+type Opened = (Arc<dyn Library>, Files);
+
+impl Session {
+    /// The project's chunks over its library, or over `replacement`, whose path is relative to the current folder.
+    pub fn catalog(&self, project: &Project, replacement: Option<&Path>) -> Result<Catalog> {
+        let source = &project.source;
+        let library = match (replacement, &project.file.library) {
+            (Some(name), _) => self.library(name, name, &source.sibling("."))?,
+            (None, Some(name)) => {
+                let library = self.library(name.as_ref(), &source.sibling(name.as_str()), &source.sibling("."));
+                library.map_err(|error| error.at(&name.span(source)))?
+            }
+            (None, None) => self.library(Path::new("builtin"), Path::new(""), Path::new(""))?,
+        };
+        let own = project.file.chunks.as_ref().map(|path| {
+            folder::read_chunks(&source.sibling(&path.value), Owner::User, &self.files)
+                .map_err(|error| error.at(&path.span(source)))
+        });
+        Ok(Catalog { library, own: Arc::new(own.transpose()?.unwrap_or_default()) })
+    }
+
+    /// The library called `name`, which if it is no keyword lies at `path`. `three` is looked for from `near`.
+    pub fn library(&self, name: &Path, path: &Path, near: &Path) -> Result<Arc<dyn Library>> {
+        let folder = match name.to_str() {
+            Some("builtin") => PathBuf::new(),
+            Some("three") => find_three(near)?,
+            _ => path.to_owned(),
+        };
+        let mut loaded = self.libraries.0.lock().unwrap();
+        if let Some((library, _)) = loaded.get(&folder) {
+            return Ok(library.clone());
+        }
+        let files = Files::default();
+        let library =
+            open(&folder, &files).inspect_err(|_| files.paths().iter().for_each(|path| self.files.depend_on(path)))?;
+        loaded.insert(folder, (library.clone(), files));
+        Ok(library)
+    }
+
+    /// Every file and folder that the jobs so far depend on.
+    pub fn dependencies(&self) -> Vec<PathBuf> {
+        let loaded = self.libraries.0.lock().unwrap();
+        loaded.values().map(|(_, files)| files).chain([&self.files]).flat_map(Files::paths).collect()
+    }
+
+    /// Drops the libraries that have read a file for which `has_changed` holds.
+    #[cfg(feature = "cli")]
+    pub fn forget(&self, has_changed: impl Fn(&Path) -> bool) {
+        self.libraries.0.lock().unwrap().retain(|_, (_, files)| !files.paths().iter().any(|path| has_changed(path)));
+    }
+}
+
+fn open(folder: &Path, files: &Files) -> Result<Arc<dyn Library>> {
+    if folder.as_os_str().is_empty() {
+        return Ok(Arc::new(Folder::builtin()?));
+    } else if !folder.is_dir() {
+        files.depend_on(folder);
+        let fault = Diagnostic::new(Code::Io, format!("cannot find the library `{}`", folder.display()));
+        return Err(fault
+            .help("a library is `builtin`, `three`, or the folder of a three.js package or of chunks")
+            .into());
+    }
+    #[cfg(feature = "three")]
+    if crate::library::three::is_package(folder) {
+        return Ok(Arc::new(crate::library::three::open(folder, files)?));
+    }
+    #[cfg(not(feature = "three"))]
+    if !folder.join(folder::MANIFEST).exists() && folder.join("package.json").exists() {
+        return Err(needs_three());
+    }
+    Ok(Arc::new(Folder::open(folder, files)?))
+}
+
+#[cfg(feature = "three")]
+pub use crate::library::three::find as find_three;
+
+#[cfg(not(feature = "three"))]
+pub fn find_three(_near: &Path) -> Result<PathBuf> {
+    Err(needs_three())
+}
+
+#[cfg(not(feature = "three"))]
+fn needs_three() -> crate::Error {
+    let fault = Diagnostic::new(Code::Usage, "this build of shadergraft cannot run three.js");
+    fault.help("turn on its cargo feature `three`").into()
+}

@@ -1,0 +1,5 @@
+//! What is built on whole jobs, for the command line and for editors.
+
+pub mod diff;
+#[cfg(feature = "three")]
+pub mod import;
