@@ -1,4 +1,4 @@
-# A tag such as v0.1.0 publishes the crate, the npm packages and a GitHub release. See docs/install.md.
+# A tag such as v0.1.0 publishes the crate, the npm packages and a GitHub release. See docs/reference/install.md.
 name: Release
 
 on:

@@ -1,4 +1,4 @@
-//! The limits on input. Past one, the answer is a `limit` error. `docs/limits.md` lists them.
+//! The limits on input. Past one, the answer is a `limit` error. `docs/reference/limits.md` lists them.
 
 /// Bytes in a project, patch, chunk or shader file, and in an assembled shader.
 pub const TEXT_SIZE: usize = 16 << 20;

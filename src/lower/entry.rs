@@ -1,6 +1,6 @@
 //! The entry point. It copies the inputs to globals, runs the initialisers and GLSL's `main`, and returns the outputs.
 //!
-//! This is where WebGPU gets GL's clip space, window origin and points. `docs/targets.md` has the conventions.
+//! This is where WebGPU gets GL's clip space, window origin and points. `docs/reference/targets.md` has the conventions.
 
 use naga::{BinaryOperator as Op, Binding, BuiltIn, Expression, MathFunction, Sampling, Statement};
 

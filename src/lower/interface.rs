@@ -1,6 +1,6 @@
 //! What a translated program takes and gives: enough to build a pipeline from the emitted files alone.
 //!
-//! These types are written to `manifest.json` as they are, and `docs/targets.md` describes them. Names of
+//! These types are written to `manifest.json` as they are, and `docs/reference/targets.md` describes them. Names of
 //! formats, dimensions and sample types are WebGPU's.
 
 use std::fmt;

@@ -1,4 +1,4 @@
-//! The `[scenes.*]` tables of a project file, as written. `docs/scenes.md` describes them.
+//! The `[scenes.*]` tables of a project file, as written. `docs/reference/scenes.md` describes them.
 
 use serde::{Deserialize, Deserializer};
 

@@ -1,4 +1,4 @@
-// Builds WebGPU pipelines from a build's manifest and WGSL alone, as docs/targets.md describes. Runs in the page.
+// Builds WebGPU pipelines from a build's manifest and WGSL alone, as docs/reference/targets.md describes. Runs in the page.
 
 const STAGES = ['vertex', 'fragment'];
 const FORMATS = { float: 'rgba8unorm', 'unfilterable-float': 'rgba8unorm', sint: 'rgba8sint', uint: 'rgba8uint' };

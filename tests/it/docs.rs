@@ -8,10 +8,10 @@ use std::path::{Path, PathBuf};
 
 use regex::Regex;
 
-use crate::support::{Folder, repository, three};
+use crate::support::{Folder, files_under, repository, three};
 
 fn pages() -> Vec<PathBuf> {
-    let manual = std::fs::read_dir(repository("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let manual = files_under(&repository("docs")).into_iter();
     manual.filter(|path| path.extension().is_some_and(|it| it == "md")).chain([repository("README.md")]).collect()
 }
 
@@ -63,7 +63,7 @@ fn links_lead_somewhere() {
 
 #[test]
 fn every_code_is_explained() {
-    let page = std::fs::read_to_string(repository("docs/codes.md")).unwrap();
+    let page = std::fs::read_to_string(repository("docs/reference/codes.md")).unwrap();
     let source = std::fs::read_to_string(repository("src/base/diagnostic/code.rs")).unwrap();
     let codes: Vec<_> =
         Regex::new(r#"= "([a-z-]+)", "#).unwrap().captures_iter(&source).map(|c| c[1].to_owned()).collect();

@@ -12,7 +12,7 @@ const MATERIAL: &str = "[materials.it]\nbase = 'basic'\npatches = ['patch.toml']
 
 #[test]
 fn the_manual_lists_every_limit_with_its_value() {
-    let page = std::fs::read_to_string(repository("docs/limits.md")).unwrap();
+    let page = std::fs::read_to_string(repository("docs/reference/limits.md")).unwrap();
     let row = Regex::new(r"(?m)\| ([\d,]+)( MiB| s)? \| `([A-Z_]+)` \|$").unwrap();
     let listed = row.captures_iter(&page).map(|row| {
         let shift = if row.get(2).is_some_and(|unit| unit.as_str() == " MiB") { 20 } else { 0 };

@@ -32,7 +32,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
-/// The camera, the light and the material, by the names that `docs/chunk-folders.md` lists.
+/// The camera, the light and the material, by the names that `docs/reference/chunk-folders.md` lists.
 fn uniforms() -> Vec<(&'static str, Vec<Vec<f32>>)> {
     let model_view = Mat4::from_translation(Vec3::new(0.0, 0.0, -4.0)) * Mat4::from_rotation_x(0.5);
     // The shaders expect OpenGL's clip space, and convert it to wgpu's.

@@ -1,4 +1,4 @@
-//! The parts of `manifest.json` that this program needs. `docs/targets.md` describes all of it.
+//! The parts of `manifest.json` that this program needs. `docs/reference/targets.md` describes all of it.
 
 use serde::Deserialize;
 

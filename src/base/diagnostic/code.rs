@@ -1,4 +1,4 @@
-//! The codes of diagnostics. `docs/codes.md` explains each.
+//! The codes of diagnostics. `docs/reference/codes.md` explains each.
 
 use serde::Serialize;
 

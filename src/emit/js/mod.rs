@@ -1,7 +1,7 @@
 //! The `js` target: an ES module that applies a material's patches in the browser, and its `.d.ts`.
 //!
 //! A module is data, a few exports, and the scripts of `runtime/`, whose `types.d.ts` describes the data.
-//! Edits are resolved here, so that the runtime only splices. `docs/javascript.md` is the manual.
+//! Edits are resolved here, so that the runtime only splices. `docs/reference/javascript.md` is the manual.
 
 mod anchors;
 mod changes;

@@ -1,4 +1,4 @@
-//! `library.toml`: a chunk folder's programs, features and properties. `docs/chunk-folders.md` describes it.
+//! `library.toml`: a chunk folder's programs, features and properties. `docs/reference/chunk-folders.md` describes it.
 
 use std::sync::{Arc, LazyLock};
 

@@ -2,7 +2,7 @@
 //!
 //! The package runs in a [`sandbox`], and its `WebGLRenderer` draws into a stand-in for the WebGL context.
 //! The scripts in `js/` set up what it draws. They test for features and never for a release.
-//! `docs/three.md` describes the whole.
+//! `docs/internals/three.md` describes the whole.
 
 mod ask;
 mod authored;

@@ -2,7 +2,7 @@
 //!
 //! The hook runs in the sandbox on a stock shader. The patch comes from comparing the text before and after,
 //! so it does not matter how the hook got there; what it searched for only guides the choice of places.
-//! `docs/import.md` is the manual.
+//! `docs/reference/import.md` is the manual.
 
 mod difference;
 mod edits;
