@@ -101,9 +101,7 @@ fn place_refusal(mut refusal: Diagnostic, variant: &Variant, graft: &Graft, has_
         (refusal.code, refusal.severity) = (Code::Library, Severity::Error);
     }
     if refusal.span.is_none() && refusal.code != Code::Io {
-        let named = refusal.message.split('`').skip(1).step_by(2);
-        let key =
-            graft.material.variants.as_ref().and_then(|variants| named.into_iter().find_map(|name| variants.key(name)));
+        let key = refusal.message.split('`').skip(1).step_by(2).find_map(|name| graft.material.key_span(name));
         refusal.span = Some(key.unwrap_or(&graft.material.span).clone());
     }
     let variant = (refusal.code != Code::UnknownFeature).then_some(variant);

@@ -6,6 +6,7 @@ use std::sync::{Arc, LazyLock};
 use indexmap::IndexMap;
 use regex::Regex;
 
+use super::control::Control;
 use super::file::PatchFile;
 use super::params::Params;
 use crate::base::config::{At, Either};
@@ -43,6 +44,7 @@ pub struct Uniform {
     pub default: Option<(Value, Span)>,
     /// Whether shadergraft declares it, and not the user's GLSL.
     pub declare: bool,
+    pub control: Control,
 }
 
 /// A type as a patch writes it, such as `highp vec3[4]`.
@@ -96,17 +98,24 @@ impl Declarations {
         }
         for (name, uniform) in &file.uniforms {
             let uniform = match &uniform.value {
-                Either::Short(text) => Uniform { ty: ty(text, uniform.span(source))?, default: None, declare: true },
+                Either::Short(text) => Uniform {
+                    ty: ty(text, uniform.span(source))?,
+                    default: None,
+                    declare: true,
+                    control: Control::default(),
+                },
                 Either::Table(table) => Uniform {
                     ty: written(&table.r#type)?,
                     default: table.default.as_ref().map(|default| (default.value.clone(), default.span(source))),
                     declare: table.declare.unwrap_or(true),
+                    control: Control::new(table.min, table.max, table.step, &name.span(source))?,
                 },
             };
-            let default = uniform.default.clone();
+            let (default, control) = (uniform.default.clone(), uniform.control);
             let kept = merge(&mut self.globals, name, source, Global::Uniform(uniform))?;
-            if let Global::Uniform(kept @ Uniform { default: None, .. }) = kept {
-                kept.default = default;
+            if let Global::Uniform(kept) = kept {
+                kept.default = kept.default.take().or(default);
+                kept.control = kept.control.or(control);
             }
         }
         for (name, attribute) in &file.attributes {

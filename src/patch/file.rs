@@ -22,6 +22,8 @@ pub struct PatchFile {
     pub requires: Vec<At<PathBuf>>,
     /// Warnings not to give for this patch.
     pub allow: Vec<Allowed>,
+    /// The variants that the patch is for: `true` asks for a feature, `false` excludes it, and a count is a minimum.
+    pub needs: Table<At<Setting>>,
     /// Values for `${name}` in this patch's GLSL, types and defines, fixed at build time.
     pub params: Table<At<Value>>,
     /// As `material.defines`, in the order written. `true` is defined and empty.
@@ -49,6 +51,12 @@ pub struct UniformFile {
     pub default: Option<At<crate::project::scene::Value>>,
     /// `false` if your own GLSL declares it.
     pub declare: Option<bool>,
+    /// The least value of its control.
+    pub min: Option<f64>,
+    /// The greatest value of its control.
+    pub max: Option<f64>,
+    /// The step of its control.
+    pub step: Option<f64>,
 }
 
 /// A varying.

@@ -1,11 +1,13 @@
 //! Patches: reading them, and applying their edits to a stage's text.
 
 mod apply;
+mod control;
 mod declarations;
 mod declare;
 mod document;
 mod edit;
 mod file;
+mod needs;
 mod params;
 mod search;
 #[cfg(test)]
@@ -17,10 +19,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use apply::apply;
+pub use control::Control;
 pub use declarations::{Declarations, Global, Type, check_name};
 pub use declare::declare;
 pub use document::{Content, Document, Group, IncludeFault, Segment, Time, View};
 pub use edit::{Action, Edit, Needle, NeedleKind};
+pub use needs::Needs;
 pub use params::Value;
 #[cfg(all(feature = "cli", feature = "three"))]
 pub use search::find;
@@ -40,6 +44,7 @@ use crate::base::suggest::did_you_mean;
 pub struct Patches {
     pub list: Vec<Patch>,
     pub declarations: Declarations,
+    pub needs: Needs,
 }
 
 #[derive(Clone, Debug)]
@@ -108,6 +113,7 @@ impl Patches {
     ) -> Result<()> {
         let params = params::Params::new((&file.params, &source), overrides)?;
         self.declarations.add(&file, &source, &params)?;
+        self.needs.add_table(&file.needs, &source)?;
         let edits = file.edit.iter().map(|edit| Edit::read(edit, &source, &params, files)).collect::<Result<_>>()?;
         self.list.push(Patch { source, named, edits, allow: file.allow });
         Ok(())

@@ -10,9 +10,9 @@ use crate::base::config::{At, List, Table};
 use crate::base::diagnostic::{Allowed, Code, Diagnostic, Result};
 use crate::base::source::{Owner, Span};
 use crate::base::stage::Stages;
-use crate::base::variant::Variant;
+use crate::base::variant::{Setting, Variant};
 use crate::library::Kind;
-use crate::patch::{Patches, Value};
+use crate::patch::{Needs, Patches, Value};
 
 /// A stock material or your own sources, with patches.
 #[derive(Clone, Debug, Deserialize)]
@@ -39,6 +39,9 @@ pub struct MaterialFile {
     params: Table<At<Value>>,
     /// Whether the depth and distance programs get the edits too, so that shadows follow.
     cast_shadow: Option<bool>,
+    /// The variants that the material is for: `true` asks for a feature, `false` excludes it, and a count is a minimum.
+    #[serde(default)]
+    needs: Table<At<Setting>>,
     /// Lists of features and defines, whose product is checked and emitted. Without it, `check` sweeps.
     variants: Option<VariantsFile>,
     /// Warnings not to give for this material.
@@ -58,15 +61,42 @@ pub struct Material {
     pub sources: Option<Stages<Span>>,
     pub patches: Patches,
     pub cast_shadow: Option<bool>,
+    /// The material's and its patches'.
+    pub needs: Needs,
     pub variants: Option<Variants>,
     /// The material's and the project's.
     pub allow: Vec<Allowed>,
 }
 
 impl Material {
-    /// The variants that `build` emits: those of the table, or with no table the plain one.
+    /// The variants that `build` emits: those of the table, or with no table the plain one, inside the needs.
+    /// There is at least one.
     pub fn listed_variants(&self) -> Vec<Variant> {
-        self.variants.as_ref().map_or(vec![Variant::default()], Variants::product)
+        let mut variants = self.completed_variants();
+        variants.retain(|variant| self.needs.admits(variant));
+        variants
+    }
+
+    /// Where a variant key was written, in `variants` or in `needs`.
+    pub fn key_span(&self, key: &str) -> Option<&Span> {
+        let listed = self.variants.as_ref().and_then(|variants| variants.key(key));
+        listed.or(self.needs.get(key).map(|need| &need.span))
+    }
+
+    fn completed_variants(&self) -> Vec<Variant> {
+        let product = self.variants.as_ref().map_or(vec![Variant::default()], Variants::product);
+        product.into_iter().map(|variant| self.needs.complete(variant)).collect()
+    }
+
+    fn require_a_variant(&self) -> Result<()> {
+        let variants = self.completed_variants();
+        if variants.iter().any(|variant| self.needs.admits(variant)) {
+            return Ok(());
+        }
+        let span = self.needs.first_unmet(&variants[0]).map_or(&self.span, |need| &need.span);
+        let message = format!("no variant that material `{}` lists meets its needs", self.name);
+        let fault = Diagnostic::new(Code::Config, message).at(span.clone());
+        Err(fault.help("leave this key out of `variants`, or list a value that meets the need").into())
     }
 
     pub fn with_patches(&self, patches: Patches) -> Material {
@@ -102,15 +132,21 @@ impl Material {
             }
             (None, ..) => return fault(&format!("material `{name}` needs a `base`, or `vertex` and `fragment`"), span),
         };
-        Ok(Material {
+        let patches = Patches::read(&file.patches, &file.params, source, &project.files)?;
+        let mut needs = patches.needs.clone();
+        needs.add_table(&file.needs, source)?;
+        let material = Material {
             name: name.to_string(),
             span,
             kinds,
             sources,
-            patches: Patches::read(&file.patches, &file.params, source, &project.files)?,
+            patches,
+            needs,
             cast_shadow: file.cast_shadow,
             variants: file.variants.as_ref().map(|variants| Variants::new(variants, source)).transpose()?,
             allow: [project.file.allow.as_slice(), &file.allow].concat(),
-        })
+        };
+        material.require_a_variant()?;
+        Ok(material)
     }
 }

@@ -33,7 +33,13 @@ pub struct Swept {
 pub fn sweep(trials: &Trials, listed: &[Variant]) -> Result<Swept> {
     let graft = trials.graft;
     let mut features = graft.catalog.library.features(&graft.subject)?;
-    features.retain(|feature| !listed[0].features.contains_key(&feature.name));
+    let material = &graft.material;
+    for Feature { name, values } in &mut features {
+        let is_listed = material.variants.as_ref().is_some_and(|variants| variants.key(name).is_some());
+        let is_new = |value: &Setting| !is_listed && listed[0].features.get(name) != Some(value);
+        values.retain(|value| is_new(value) && material.needs.admits(&with(&listed[0], &[(name, value)])));
+    }
+    features.retain(|feature| !feature.values.is_empty());
 
     let singles: Vec<_> = features.iter().flat_map(choices).map(|choice| vec![choice]).collect();
     let pairs: Vec<_> = (singles.iter().enumerate())

@@ -116,6 +116,7 @@ fn graft(catalog: &Catalog, base: &str, patches: Patches, file: &Span) -> Result
         kinds: vec![(kind.clone(), file.clone())],
         sources: None,
         patches,
+        needs: Default::default(),
         cast_shadow: None,
         variants: None,
         allow: Vec::new(),
