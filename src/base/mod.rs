@@ -2,6 +2,7 @@
 
 pub mod config;
 pub mod diagnostic;
+pub mod files;
 pub mod limits;
 pub mod source;
 pub mod stage;

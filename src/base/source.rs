@@ -1,14 +1,11 @@
-//! Texts, places in them, and the one door through which files are read.
+//! Texts, and places in them.
 
-use std::collections::BTreeSet;
 use std::fmt;
-use std::io::Read;
 use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use crate::base::diagnostic::{Code, Diagnostic, Result};
-use crate::base::limits;
+pub use crate::base::files::Files;
 
 /// Whose a text is. A fault is reported in text that the user can change, where there is any.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -134,59 +131,6 @@ impl Ord for Span {
 impl std::hash::Hash for Span {
     fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
         self.key().hash(state);
-    }
-}
-
-/// Reads files, and remembers which, so that a build script and `--watch` know what to wait for.
-/// Clones share one record.
-#[derive(Clone, Debug, Default)]
-pub struct Files {
-    asked: Arc<Mutex<BTreeSet<PathBuf>>>,
-}
-
-impl Files {
-    /// Reads a UTF-8 text. Use [`Error::at`](crate::base::diagnostic::Error::at) to say where the file was named.
-    pub fn text(&self, path: &Path, owner: Owner) -> Result<Arc<Source>> {
-        let bytes = self.read(path, limits::TEXT_SIZE)?;
-        match std::str::from_utf8(&bytes) {
-            Ok(text) => Ok(Source::new(path, text, owner)),
-            Err(_) => {
-                let source = Source::new(path, &String::from_utf8_lossy(&bytes), owner);
-                let at = source.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
-                let fault = Diagnostic::new(Code::Encoding, format!("`{}` is not UTF-8 text", path.display()));
-                Err(fault.at(source.span(at..at + 1)).help("save the file with the encoding UTF-8").into())
-            }
-        }
-    }
-
-    /// Reads an image, a model or a JavaScript module.
-    pub fn bytes(&self, path: &Path) -> Result<Vec<u8>> {
-        self.read(path, limits::ASSET_SIZE)
-    }
-
-    /// Records a file or folder that the result depends on, and that is not read through this.
-    pub fn depend_on(&self, path: &Path) {
-        self.asked.lock().unwrap().insert(path.to_owned());
-    }
-
-    /// Every path asked for so far, whether or not it could be read.
-    pub fn paths(&self) -> Vec<PathBuf> {
-        self.asked.lock().unwrap().iter().cloned().collect()
-    }
-
-    fn read(&self, path: &Path, limit: usize) -> Result<Vec<u8>> {
-        self.depend_on(path);
-        let read = || {
-            let file = std::fs::File::open(path)?;
-            let mut bytes = Vec::with_capacity(file.metadata()?.len().min(limit as u64) as usize + 1);
-            file.take(limit as u64 + 1).read_to_end(&mut bytes).map(|_| bytes)
-        };
-        let bytes = read().map_err(|error| Diagnostic::io("read", path, &error))?;
-        if bytes.len() > limit {
-            let message = format!("`{}` is larger than the limit of {} MiB", path.display(), limit >> 20);
-            return Err(Diagnostic::new(Code::Limit, message).into());
-        }
-        Ok(bytes)
     }
 }
 

@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::Session;
 use crate::base::diagnostic::{Code, Diagnostic, Result};
-use crate::base::source::{Files, Owner};
+use crate::base::files::Files;
+use crate::base::source::Owner;
 use crate::library::folder::{self, Folder};
 use crate::library::{Catalog, Library};
 use crate::project::Project;
@@ -48,9 +49,14 @@ impl Session {
         if let Some((library, _)) = loaded.get(&folder) {
             return Ok(library.clone());
         }
-        let files = Files::default();
-        let library =
-            open(&folder, &files).inspect_err(|_| files.paths().iter().for_each(|path| self.files.depend_on(path)))?;
+        let files = self.files.fork();
+        let library = match open(&folder, &files) {
+            Ok(library) => library,
+            Err(error) => {
+                self.files.absorb(&files);
+                return Err(error);
+            }
+        };
         loaded.insert(folder, (library.clone(), files));
         Ok(library)
     }
@@ -71,8 +77,7 @@ impl Session {
 fn open(folder: &Path, files: &Files) -> Result<Arc<dyn Library>> {
     if folder.as_os_str().is_empty() {
         return Ok(Arc::new(Folder::builtin()?));
-    } else if !folder.is_dir() {
-        files.depend_on(folder);
+    } else if !files.is_folder(folder) {
         let fault = Diagnostic::new(Code::Io, format!("cannot find the library `{}`", folder.display()));
         return Err(fault
             .help("a library is `builtin`, `three`, or the folder of a three.js package or of chunks")
@@ -83,7 +88,7 @@ fn open(folder: &Path, files: &Files) -> Result<Arc<dyn Library>> {
         return Ok(Arc::new(crate::library::three::open(folder, files)?));
     }
     #[cfg(not(feature = "three"))]
-    if !folder.join(folder::MANIFEST).exists() && folder.join("package.json").exists() {
+    if !files.has(&folder.join(folder::MANIFEST)) && files.has(&folder.join("package.json")) {
         return Err(needs_three());
     }
     Ok(Arc::new(Folder::open(folder, files)?))

@@ -14,7 +14,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::config::{self, At, Table};
 use crate::base::diagnostic::{Allowed, Code, Diagnostic, Result};
-use crate::base::source::{Files, Owner, Source};
+use crate::base::files::Files;
+use crate::base::source::{Owner, Source};
 use crate::base::suggest::{did_you_mean, listed};
 
 pub const FILE_NAME: &str = "shadergraft.toml";
@@ -88,7 +89,7 @@ impl Project {
     pub fn read(path: &Path, files: &Files) -> Result<Project> {
         let path = match path {
             path if path == Path::new(".") => PathBuf::from(FILE_NAME),
-            path if path.is_dir() => path.join(FILE_NAME),
+            path if files.is_folder(path) => path.join(FILE_NAME),
             path if path.extension().is_some_and(|it| it == "glsl" || it == "vs" || it == "fs") => {
                 let fault = Diagnostic::new(Code::Usage, format!("`{}` is not a project", path.display()));
                 return Err(fault.help("`check` and `build` take shader files that end in `.vert` or `.frag`").into());
@@ -96,7 +97,7 @@ impl Project {
             path => path.to_owned(),
         };
         let source = files.text(&path, Owner::User).map_err(|mut error| {
-            if !path.exists() {
+            if !files.has(&path) {
                 error.diagnostics[0].help.push("`shadergraft init` writes a new project".into());
             }
             error

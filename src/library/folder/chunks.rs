@@ -6,8 +6,9 @@ use std::sync::{Arc, LazyLock};
 use regex::Regex;
 
 use crate::base::diagnostic::{Code, Diagnostic, Result};
+use crate::base::files::{Files, is_hidden};
 use crate::base::limits;
-use crate::base::source::{Files, Owner, Source, Span};
+use crate::base::source::{Owner, Source, Span};
 use crate::library::{Chunk, Chunks};
 
 /// Reads every chunk in a folder and the folders below it. A chunk's name is that of its file.
@@ -22,17 +23,13 @@ fn find(folder: &Path, depth: usize, files: &Files, found: &mut Vec<PathBuf>) ->
         let message = format!("`{}` is more than {} folders deep", folder.display(), limits::FOLDER_DEPTH);
         return Err(Diagnostic::new(Code::Limit, message).help("look for a link to a folder above it").into());
     }
-    // A new file in the folder is a new chunk.
-    files.depend_on(folder);
-    let list = || folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>();
-    let mut entries = list().map_err(|error| Diagnostic::io("read the chunk folder", folder, &error))?;
-    entries.sort();
+    let entries = files.list(folder).map_err(|error| Diagnostic::io("read the chunk folder", folder, &error))?;
     for path in entries {
         let name = file_name(&path);
-        if name.starts_with('.') || name == "node_modules" {
+        if is_hidden(&path) || name == "node_modules" {
             continue;
         }
-        if path.is_dir() {
+        if files.is_folder(&path) {
             find(&path, depth + 1, files, found)?;
         } else if name.ends_with(".glsl") || name.ends_with(".glsl.js") {
             found.push(path);

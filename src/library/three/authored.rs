@@ -12,7 +12,7 @@ pub fn find(package: &Package, chunk: &Chunk) -> Option<Span> {
     let program = name.strip_suffix("_vert").or(name.strip_suffix("_frag")).unwrap_or(name);
     [("ShaderChunk", name), ("ShaderLib", name), ("ShaderLib", program)].into_iter().find_map(|(kind, stem)| {
         let path = package.folder.join(format!("src/renderers/shaders/{kind}/{stem}.glsl.js"));
-        let source = path.is_file().then(|| package.files.text(&path, Owner::Library))?.ok()?;
+        let source = package.files.text(&path, Owner::Library).ok()?;
         let written = folder::collect([source]).ok()?.remove(name)?.code;
         tokens(&written).eq(tokens(&chunk.code)).then_some(written)
     })
