@@ -8,5 +8,7 @@ pub mod source;
 pub mod stage;
 pub mod suggest;
 pub mod threads;
+pub mod toml_string;
 pub mod traced;
+pub mod value;
 pub mod variant;

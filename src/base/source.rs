@@ -21,15 +21,18 @@ pub struct Source {
     pub path: PathBuf,
     pub text: String,
     pub owner: Owner,
+    /// How the first line ends in the file, and so how a line that a fix adds should.
+    pub line_end: &'static str,
 }
 
 impl Source {
     pub fn new(path: impl Into<PathBuf>, text: &str, owner: Owner) -> Arc<Source> {
         let mut text = text.strip_prefix('\u{feff}').unwrap_or(text).to_owned();
+        let line_end = if text.find('\n').is_some_and(|end| text[..end].ends_with('\r')) { "\r\n" } else { "\n" };
         if text.contains('\r') {
             text = text.replace("\r\n", "\n").replace('\r', "\n");
         }
-        Arc::new(Source { path: path.into(), text, owner })
+        Arc::new(Source { path: path.into(), text, owner, line_end })
     }
 
     pub fn span(self: &Arc<Self>, range: Range<usize>) -> Span {

@@ -37,7 +37,7 @@ pub fn diagnose(finding: &Finding, graft: &Graft, checker: &Checker) -> Option<D
     let Finding { fault, variant, setup, .. } = finding;
     let (problem, stage) = (&fault.problem, fault.problem.place.stage);
     let mut diagnostic = Diagnostic::new(problem.code, &problem.message).at(fault.span.clone());
-    diagnostic.labels = fault.labels.clone();
+    (diagnostic.cause, diagnostic.labels) = (problem.cause(), fault.labels.clone());
     if finding.is_stock && !diagnostic.is_error() {
         return None;
     } else if finding.is_stock && finding.rank.origin == Origin::Swept {
@@ -50,6 +50,7 @@ pub fn diagnose(finding: &Finding, graft: &Graft, checker: &Checker) -> Option<D
             diagnostic = diagnostic.at(span.clone()).label(span, label).label(fault.span.clone(), shown);
         }
         let program = Program::assemble(graft, variant, setup).ok()?;
+        diagnostic = diagnostic.fixes(problem.fixes.iter().filter_map(|fix| program.trace_fix(fix)));
         diagnostic.help = help::problem(problem, &program, checker);
         diagnostic.help.extend(help::shadow_pass(graft));
     }

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::Verdict;
-use crate::base::diagnostic::{Code, Result};
-use crate::base::source::{Owner, Span};
+use crate::base::diagnostic::{Code, Fix, Identity, Result, Side};
+use crate::base::source::Span;
 use crate::base::stage::{Stage, Stages};
 use crate::base::variant::Variant;
 use crate::check::lint;
@@ -33,13 +33,7 @@ pub struct Fault {
 }
 
 /// What makes two faults the same one, in different variants.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Key {
-    code: Code,
-    /// A prefix is new for each variant, so a place in it is no use.
-    span: Option<Span>,
-    message: String,
-}
+pub type Key = Identity;
 
 impl<'a> Program<'a> {
     pub fn assemble(graft: &'a Graft, variant: &'a Variant, setup: &'a Setup) -> Result<Self> {
@@ -52,6 +46,22 @@ impl<'a> Program<'a> {
 
     pub fn origin(&self, place: &Place) -> Span {
         self.graft.origin(&self.shaders[place.stage], place.range.clone())
+    }
+
+    /// A fix in the user's files, if each of its places is spelt there as the compiler saw it. One that a parameter,
+    /// a count or a loop's index went into is not.
+    pub fn trace_fix(&self, fix: &Fix<Place>) -> Option<Fix> {
+        fix.traced(|place, side| {
+            let text = &self.shaders[place.stage].text;
+            let Range { start, end } = place.range;
+            let range = match side {
+                Side::Before => start..text.ceil_char_boundary(start + 1),
+                Side::Instead => start..end,
+                Side::After => text.floor_char_boundary(end.checked_sub(1)?)..end,
+            };
+            let origin = self.origin(&Place { stage: place.stage, range: range.clone() });
+            (origin.is_users() && text.get(range) == Some(origin.text())).then_some(origin)
+        })
     }
 
     /// What the compiler says of the program, or if it is valid, what else is wrong with it.
@@ -100,7 +110,7 @@ impl<'a> Program<'a> {
             labels.push((shown, text.into()));
             labels.extend(lacks_semicolon.then(|| (span.clone(), "add `;` after this".into())));
         }
-        Fault { key: Key::new(problem, &span), problem: problem.clone(), span, labels }
+        Fault { key: identity(problem, &span), problem: problem.clone(), span, labels }
     }
 
     /// Whether only white space and comments lie between two spans of one file.
@@ -136,10 +146,16 @@ impl<'a> Program<'a> {
         } else {
             let help = "the braces of an edit's GLSL have to match, unless another edit makes up for them";
             let (message, help) = (message.into(), Some(help.into()));
-            first.problem =
-                Problem { code: Code::Syntax, message, help, detail: Detail::None, ..first.problem.clone() };
+            first.problem = Problem {
+                code: Code::Syntax,
+                message,
+                help,
+                detail: Detail::None,
+                fixes: Vec::new(),
+                ..first.problem.clone()
+            };
             first.labels = vec![(shown, "the compiler stops here".into())];
-            (first.key, first.span) = (Key::new(&first.problem, &brace), brace);
+            (first.key, first.span) = (identity(&first.problem, &brace), brace);
         }
     }
 }
@@ -180,18 +196,6 @@ fn unmatched_brace(graft: &Graft, stage: Stage) -> Option<(Span, &'static str)> 
     })
 }
 
-impl Key {
-    fn new(problem: &Problem, span: &Span) -> Key {
-        Key {
-            code: problem.code,
-            span: (span.source.owner != Owner::Generated).then(|| span.clone()),
-            message: without_numbers(&problem.message),
-        }
-    }
-}
-
-/// A message without the counts and indices in which variants differ.
-pub fn without_numbers(message: &str) -> String {
-    let words = message.split_inclusive(|c: char| !c.is_alphanumeric() && c != '_');
-    words.map(|word| word.trim_start_matches(|c: char| c.is_ascii_digit())).collect()
+fn identity(problem: &Problem, span: &Span) -> Identity {
+    Identity::new(problem.code, Some(span), &problem.cause(), &problem.message)
 }

@@ -12,11 +12,7 @@ pub fn check(shader: &Shader, declarations: &Declarations) -> Vec<Problem> {
             Type::Array(element, _) => (element.to_string(), true),
             other => (other.to_string(), false),
         };
-        let wanted = match listed.ty.element.as_str() {
-            "color" => "vec3",
-            square @ ("mat2x2" | "mat3x3" | "mat4x4") => &square[..4],
-            other => other,
-        };
+        let wanted = listed.ty.element.in_glsl();
         (element != wanted || is_array != listed.ty.length.is_some()).then(|| {
             let message = format!("`{name}` is `{}` here, but `[uniforms]` lists it as `{}`", uniform.ty, listed.ty);
             let mut problem = Problem::new(Code::TypeMismatch, shader.place(uniform, uniform.span), message);

@@ -13,7 +13,7 @@ mod trial;
 use std::sync::atomic::Ordering;
 
 pub use checker::{Checker, Progress, Verdict};
-pub use fault::{Program, without_numbers};
+pub use fault::Program;
 pub use reference::compare_with_library;
 pub use sweep::Swept;
 pub use trial::Sink;

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::base::diagnostic::{Diagnostic, Severity};
 use crate::base::suggest::listed;
-use crate::check::{Swept, without_numbers};
+use crate::check::Swept;
 
 /// As it is, this is the output of `--format json`.
 #[derive(Debug, Default, Serialize)]
@@ -71,17 +71,8 @@ impl Report {
     pub fn tidy(&mut self) {
         let mut faults = IndexMap::<_, (Diagnostic, Vec<String>)>::new();
         for diagnostic in self.diagnostics.drain(..) {
-            // An edit of both stages has one fault, though its message names the stage.
-            let message = diagnostic.message.replace("vertex stage", "").replace("fragment stage", "");
-            let message = if diagnostic.span.is_some() { without_numbers(&message) } else { message };
             let context = &diagnostic.context;
-            match faults.entry((
-                diagnostic.code,
-                diagnostic.span.clone(),
-                message,
-                context.library.clone(),
-                context.scene.clone(),
-            )) {
+            match faults.entry((diagnostic.identity(), context.library.clone(), context.scene.clone())) {
                 Entry::Vacant(first) => drop(first.insert((diagnostic, Vec::new()))),
                 Entry::Occupied(first) => {
                     let (first, others) = first.into_mut();

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::base::diagnostic::Code;
+use crate::base::diagnostic::{Cause, Code, Fix};
 use crate::base::stage::Stage;
 
 /// One reason for which WebGL would refuse a shader or a program.
@@ -15,6 +15,7 @@ pub(crate) struct Problem {
     pub labels: Vec<(Place, String)>,
     pub help: Option<String>,
     pub detail: Detail,
+    pub fixes: Vec<Fix<Place>>,
 }
 
 /// Bytes of the text that was compiled for a stage.
@@ -41,6 +42,15 @@ pub(crate) enum Detail {
     Redefinition {
         name: String,
     },
+    /// The name that tells this problem from others of its code at one place.
+    About {
+        name: String,
+    },
+    /// The GPU has too little of something. `takers` has each declaration's name, share and place.
+    Exhausted {
+        resource: &'static str,
+        takers: Vec<(String, u64, Place)>,
+    },
     /// The place is the token that does not fit, and `previous` is the one before it.
     Syntax {
         previous: Range<usize>,
@@ -61,7 +71,15 @@ pub(crate) enum Punctuation {
 
 impl Problem {
     pub fn new(code: Code, place: Place, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), place, labels: Vec::new(), help: None, detail: Detail::None }
+        Self {
+            code,
+            message: message.into(),
+            place,
+            labels: Vec::new(),
+            help: None,
+            detail: Detail::None,
+            fixes: Vec::new(),
+        }
     }
 
     pub(super) fn label(&mut self, place: Place, text: impl Into<String>) -> &mut Self {
@@ -72,6 +90,23 @@ impl Problem {
     pub fn help(&mut self, help: impl Into<String>) -> &mut Self {
         self.help = Some(help.into());
         self
+    }
+
+    /// Offers a fix in the compiled text. It reaches the user only where that text is theirs, as they wrote it.
+    pub fn fix(&mut self, fix: Fix<Place>) -> &mut Self {
+        self.fixes.push(fix);
+        self
+    }
+
+    pub fn cause(&self) -> Cause {
+        match &self.detail {
+            Detail::Undeclared { name }
+            | Detail::NoOverload { name }
+            | Detail::Redefinition { name }
+            | Detail::About { name } => Cause::Name(name.clone()),
+            Detail::Exhausted { resource, .. } => Cause::Resource(resource),
+            Detail::None | Detail::Syntax { .. } => Cause::Text,
+        }
     }
 }
 

@@ -2,7 +2,9 @@
 
 use std::fmt;
 use std::ops::Deref;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
+
+use rustc_hash::FxHashMap;
 
 use super::tree::{Name, Span};
 
@@ -87,6 +89,28 @@ impl Type {
     pub const INT: Self = Self::Scalar(Scalar::Int);
     pub const UINT: Self = Self::Scalar(Scalar::Uint);
     pub const BOOL: Self = Self::Scalar(Scalar::Bool);
+
+    /// The scalar, vector, matrix or sampler that a keyword names.
+    pub fn named(keyword: &str) -> Option<Self> {
+        static BY_KEYWORD: LazyLock<FxHashMap<String, Type>> = LazyLock::new(|| {
+            let mut types = Vec::new();
+            for scalar in [Scalar::Float, Scalar::Int, Scalar::Uint, Scalar::Bool] {
+                types.extend((1..=4).map(|size| Type::vector(scalar, size)));
+            }
+            for dimension in [Dimension::D2, Dimension::D3, Dimension::Cube, Dimension::D2Array] {
+                let sampler = |scalar, shadow| Type::Sampler(Sampler { dimension, scalar, shadow });
+                types.extend([Scalar::Float, Scalar::Int, Scalar::Uint].map(|scalar| sampler(scalar, false)));
+                types.extend((dimension != Dimension::D3).then(|| sampler(Scalar::Float, true)));
+            }
+            types.extend((2..=4).map(|side| Type::Matrix { columns: side, rows: side }));
+            let mut named: FxHashMap<_, _> = types.into_iter().map(|ty| (ty.to_string(), ty)).collect();
+            for columns in 2..=4 {
+                named.extend((2..=4).map(|rows| (format!("mat{columns}x{rows}"), Type::Matrix { columns, rows })));
+            }
+            named
+        });
+        BY_KEYWORD.get(keyword).cloned()
+    }
 
     /// A vector, or a scalar where `size` is 1.
     pub const fn vector(scalar: Scalar, size: u8) -> Self {

@@ -8,7 +8,7 @@ use regex::Regex;
 use super::document::{Content, Document, Group, IncludeFault, Segment, Time, View};
 use super::edit::{Action, Count, Edit, Needle, NeedleKind, times};
 use super::search::{self, Found, Lost};
-use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::diagnostic::{Cause, Code, Diagnostic};
 use crate::base::limits;
 use crate::base::stage::Stage;
 use crate::base::traced::Traced;
@@ -90,7 +90,7 @@ fn choose(
         (_, Some((nth, _))) => return Ok(vec![found[nth - 1].clone()]),
         (_, None) => return Ok(found),
     };
-    let mut diagnostic = Diagnostic::new(code, message).at(needle.span.clone()).help(help);
+    let mut diagnostic = Diagnostic::new(code, message).at(needle.span.clone()).caused_by(Cause::Text).help(help);
     for (index, found) in found.iter().enumerate().take(SHOWN) {
         let first_line = view.text[found.bytes.clone()].find('\n').unwrap_or(found.bytes.len());
         let chunk = view.chunk_at(found.bytes.start).map(|chunk| format!(", in `{chunk}`")).unwrap_or_default();
@@ -118,7 +118,7 @@ fn explain_loss(lost: Lost, edit: &Edit, earlier: &[&Edit], document: &Document,
         let inside = lost.inside.as_ref().map(|inside| format!("{} of ", inside.describe())).unwrap_or_default();
         let message = format!("cannot find {} in {inside}the {stage} stage", wanted.join(" or "));
         let diagnostic = Diagnostic::new(Code::AnchorNotFound, message).at(lost.alternatives[0].span.clone());
-        return EditFault { diagnostic, lost: Some(lost) };
+        return EditFault { diagnostic: diagnostic.caused_by(Cause::Text), lost: Some(lost) };
     };
     let (place, theirs) = (needle.describe(), &culprit.span.source);
     let diagnostic = if Arc::ptr_eq(theirs, &edit.span.source) {

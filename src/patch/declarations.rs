@@ -1,19 +1,19 @@
 //! What patches declare in tables: defines, structs, uniforms, attributes and varyings.
 
-use std::fmt;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use indexmap::IndexMap;
-use regex::Regex;
 
 use super::control::Control;
 use super::file::PatchFile;
 use super::params::Params;
+use super::types::{Element, Length, Type};
 use crate::base::config::{At, Either};
 use crate::base::diagnostic::{Code, Diagnostic, Result};
 use crate::base::source::{Source, Span};
+use crate::base::value::Value;
 use crate::base::variant::Setting;
-use crate::project::scene::Value;
+use crate::glsl::Scalar;
 
 /// The declarations of all a material's patches, in the order written.
 #[derive(Clone, Debug, Default)]
@@ -47,17 +47,6 @@ pub struct Uniform {
     pub control: Control,
 }
 
-/// A type as a patch writes it, such as `highp vec3[4]`.
-#[derive(Clone, Debug)]
-pub struct Type {
-    pub precision: Option<String>,
-    /// A GLSL type, a struct's name, or `color`.
-    pub element: String,
-    /// The text between the brackets of an array.
-    pub length: Option<String>,
-    pub span: Span,
-}
-
 impl Declarations {
     pub fn uniforms(&self) -> impl Iterator<Item = (&str, &Uniform)> {
         self.globals.iter().filter_map(|(name, global)| match &global.value {
@@ -67,7 +56,8 @@ impl Declarations {
     }
 
     /// The fields of one of `[structs]`.
-    pub fn fields(&self, name: &str) -> Option<&[(String, Type)]> {
+    pub fn fields(&self, element: &Element) -> Option<&[(String, Type)]> {
+        let Element::Struct(name) = element else { return None };
         match &self.globals.get(name)?.value {
             Global::Struct(fields) => Some(fields),
             _ => None,
@@ -76,25 +66,44 @@ impl Declarations {
 
     /// An array's length, if it is a number or one of `[defines]`, and so the same in every variant.
     pub fn fixed_length(&self, ty: &Type) -> Option<usize> {
-        let length = ty.length.as_ref()?;
-        self.defines.get(length).map_or(length.clone(), |define| define.value.to_string()).parse().ok()
+        match ty.length.as_ref()? {
+            Length::Number(length) => Some(*length),
+            Length::Expression(name) => self.defines.get(name)?.value.to_string().parse().ok(),
+        }
     }
 
-    /// Adds one patch's declarations. Two patches may declare one name only in the same way.
+    /// Adds a define, whose name is written at `span`. Two patches may define one name only in the same way.
+    pub fn define(&mut self, name: &str, span: Span, value: Setting) -> Result<()> {
+        merge(&mut self.defines, name, span, value).map(drop)
+    }
+
+    /// Adds a global, whose name is written at `span`. Two patches may declare one name only in the same way.
+    pub fn declare(&mut self, name: &str, span: Span, global: Global) -> Result<()> {
+        if let (Global::Uniform(kept), Global::Uniform(added)) =
+            (merge(&mut self.globals, name, span, global.clone())?, global)
+        {
+            kept.default = kept.default.take().or(added.default);
+            kept.control = kept.control.or(added.control);
+        }
+        Ok(())
+    }
+
+    /// Adds the tables of a patch file.
     pub(super) fn add(&mut self, file: &PatchFile, source: &Arc<Source>, params: &Params) -> Result<()> {
         let ty = |text: &str, span: Span| Type::parse(&params.string(text, &span)?, span);
         let written = |text: &At<String>| ty(text, text.span(source));
+        let key = |name: &At<String>| check_name(name, source).map(|()| name.span(source));
         for (name, value) in &file.defines {
             let value = match &value.value {
                 Setting::Text(text) => Setting::Text(params.string(text, &value.span(source))?.to_string()),
                 other => other.clone(),
             };
-            merge(&mut self.defines, name, source, value)?;
+            self.define(name, key(name)?, value)?;
         }
         for (name, fields) in &file.structs {
             let field =
                 |(name, ty): (&At<String>, _)| check_name(name, source).and(Ok((name.to_string(), written(ty)?)));
-            merge(&mut self.globals, name, source, Global::Struct(fields.iter().map(field).collect::<Result<_>>()?))?;
+            self.declare(name, key(name)?, Global::Struct(fields.iter().map(field).collect::<Result<_>>()?))?;
         }
         for (name, uniform) in &file.uniforms {
             let uniform = match &uniform.value {
@@ -111,39 +120,40 @@ impl Declarations {
                     control: Control::new(table.min, table.max, table.step, &name.span(source))?,
                 },
             };
-            let (default, control) = (uniform.default.clone(), uniform.control);
-            let kept = merge(&mut self.globals, name, source, Global::Uniform(uniform))?;
-            if let Global::Uniform(kept) = kept {
-                kept.default = kept.default.take().or(default);
-                kept.control = kept.control.or(control);
-            }
+            self.declare(name, key(name)?, Global::Uniform(uniform))?;
         }
         for (name, attribute) in &file.attributes {
-            merge(&mut self.globals, name, source, Global::Attribute(written(attribute)?))?;
+            self.declare(name, key(name)?, Global::Attribute(written(attribute)?))?;
         }
         for (name, varying) in &file.varyings {
             let (ty, flat) = match &varying.value {
                 Either::Short(text) => (ty(text, varying.span(source))?, false),
                 Either::Table(table) => (written(&table.r#type)?, table.flat),
             };
-            let flat = flat || ["int", "uint", "ivec", "uvec"].contains(&ty.element.trim_end_matches(['2', '3', '4']));
-            merge(&mut self.globals, name, source, Global::Varying { ty, flat })?;
+            self.declare(name, key(name)?, Global::varying(ty, flat))?;
         }
         Ok(())
     }
 }
 
+impl Global {
+    /// A varying, which is flat whatever was asked if it holds integers.
+    pub fn varying(ty: Type, flat: bool) -> Global {
+        Global::Varying { flat: flat || matches!(ty.element.scalar(), Some(Scalar::Int | Scalar::Uint)), ty }
+    }
+}
+
 fn merge<'a, T: PartialEq>(
     known: &'a mut IndexMap<String, Written<T>>,
-    name: &At<String>,
-    source: &Arc<Source>,
+    name: &str,
+    span: Span,
     value: T,
 ) -> Result<&'a mut T> {
-    check_name(name, source)?;
-    let span = name.span(source);
-    if let Some(first) = known.get(name.as_str()).filter(|first| first.value != value) {
-        let files = (first.name.source.path.display(), source.path.display());
-        let (code, message) = if Arc::ptr_eq(&first.name.source, source) {
+    if let Some(first) = known.get(name)
+        && first.value != value
+    {
+        let files = (first.name.source.path.display(), span.source.path.display());
+        let (code, message) = if Arc::ptr_eq(&first.name.source, &span.source) {
             (Code::Redefinition, format!("`{name}` is declared twice"))
         } else {
             (Code::PatchConflict, format!("`{}` and `{}` declare `{name}` differently", files.0, files.1))
@@ -151,7 +161,7 @@ fn merge<'a, T: PartialEq>(
         let conflict = Diagnostic::new(code, message).at(span).label(first.name.clone(), "declared first here");
         return Err(conflict.help("rename one of them, or make them the same").into());
     }
-    Ok(&mut known.entry(name.to_string()).or_insert(Written { value, name: span }).value)
+    Ok(&mut known.entry(name.to_owned()).or_insert(Written { value, name: span }).value)
 }
 
 /// Refuses a key that cannot be a name in GLSL.
@@ -162,33 +172,6 @@ pub fn check_name(name: &At<String>, source: &Arc<Source>) -> Result<()> {
     }
     let fault = Diagnostic::new(Code::Config, format!("`{name}` cannot be a name in GLSL")).at(name.span(source));
     Err(fault.help("use ASCII letters, digits and `_`, and do not start with a digit").into())
-}
-
-impl Type {
-    fn parse(text: &str, span: Span) -> Result<Type> {
-        static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"^ *(?:(lowp|mediump|highp) +)?([A-Za-z_][0-9A-Za-z_]*) *(?:\[([^\]\n]+)\])? *$").unwrap()
-        });
-        let Some(parts) = PATTERN.captures(text) else {
-            let fault = Diagnostic::new(Code::Config, format!("`{text}` is not a type")).at(span);
-            return Err(fault.help("write a type such as `float`, `sampler2D` or `vec3[4]`").into());
-        };
-        let part = |index| parts.get(index).map(|part| part.as_str().trim().to_owned());
-        Ok(Type { precision: part(1), element: parts[2].to_owned(), length: part(3), span })
-    }
-}
-
-impl fmt::Display for Type {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.element)?;
-        self.length.iter().try_for_each(|length| write!(f, "[{length}]"))
-    }
-}
-
-impl PartialEq for Type {
-    fn eq(&self, other: &Self) -> bool {
-        (&self.precision, &self.element, &self.length) == (&other.precision, &other.element, &other.length)
-    }
 }
 
 /// A uniform with no default agrees with any default.

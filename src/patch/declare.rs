@@ -7,12 +7,13 @@ use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
 use super::apply::insert;
-use super::declarations::{Declarations, Global, Type, Written};
+use super::declarations::{Declarations, Global, Written};
 use super::document::{Document, Group, Time};
+use super::types::{Element, Type};
 use crate::base::stage::{Stage, Stages};
 use crate::base::traced::Traced;
-use crate::glsl::lex;
 use crate::glsl::outline::{self, Outline, Role};
+use crate::glsl::{Precision, Scalar, lex};
 use crate::library::Catalog;
 
 /// The time of the declarations, which follow every edit.
@@ -96,8 +97,12 @@ fn require<'a>(
         Global::Uniform(uniform) => vec![&uniform.ty],
         Global::Attribute(ty) | Global::Varying { ty, .. } => vec![ty],
     };
-    for ty in types.into_iter().filter(|ty| declarations.fields(&ty.element).is_some()) {
-        require(&ty.element, declarations, needed, met);
+    for ty in types {
+        if let Element::Struct(inner) = &ty.element
+            && declarations.fields(&ty.element).is_some()
+        {
+            require(inner, declarations, needed, met);
+        }
     }
     needed.insert(name);
 }
@@ -142,10 +147,9 @@ impl Writer<'_> {
     }
 
     fn variable(&mut self, ty: &Type, name: &str, name_span: &crate::base::source::Span) {
-        let element = if ty.element == "color" { "vec3" } else { &ty.element };
-        let takes_precision =
-            element != "bool" && !element.starts_with("bvec") && self.declarations.fields(element).is_none();
-        let precision = ty.precision.as_deref().or((self.raw && takes_precision).then_some("highp"));
+        let element = ty.element.in_glsl();
+        let takes_precision = !matches!(ty.element, Element::Struct(_)) && ty.element.scalar() != Some(Scalar::Bool);
+        let precision = ty.precision.or((self.raw && takes_precision).then_some(Precision::High));
         let precision = precision.map(|precision| format!("{precision} ")).unwrap_or_default();
         self.text.push_for(&format!("{precision}{element} "), &ty.span);
         self.text.push_for(name, name_span);

@@ -31,7 +31,7 @@ pub struct Edit {
 }
 
 /// Up to three steps, each searched for inside the one before. A step lists alternatives, or is empty.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Place {
     pub chunk: Vec<Needle>,
     pub function: Vec<Needle>,
@@ -61,7 +61,8 @@ pub enum Count {
     OneOrMore,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// In the order in which their GLSL comes to stand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Action {
     Before,
     Replace,
@@ -78,6 +79,30 @@ pub struct Glsl {
 }
 
 impl Edit {
+    /// An edit with no filters, whose place must be found once. It needs an action, from [`Edit::with`].
+    pub fn new(span: Span, stage: Stage, place: Place) -> Edit {
+        let (stages, count) = (vec![stage], Count::Exactly(1));
+        Edit {
+            span,
+            stages,
+            place,
+            count,
+            nth: None,
+            actions: Vec::new(),
+            versions: None,
+            bases: Vec::new(),
+            shadow: true,
+        }
+    }
+
+    /// Adds an action. Its GLSL is blamed on where it was written, and an empty one on the edit.
+    pub fn with(mut self, action: Action, text: Traced) -> Edit {
+        let span = text.origin(0..text.len()).unwrap_or(self.span.clone());
+        self.actions.push((action, Glsl { text, span }));
+        self.actions.sort_by_key(|(action, _)| *action);
+        self
+    }
+
     pub(super) fn read(file: &At<EditFile>, source: &Arc<Source>, params: &Params, files: &Files) -> Result<Edit> {
         let span = file.span(source).first_line();
         let place = Place::read(file, source, params)?;
@@ -159,6 +184,19 @@ impl Edit {
 type Reader<'a> = &'a dyn Fn(&str, &Span) -> Result<(NeedleKind, String)>;
 
 impl Place {
+    /// The place that these needles give, each in the step of its kind. Several of one kind are alternatives.
+    pub fn of(needles: impl IntoIterator<Item = Needle>) -> Place {
+        let mut place = Place::default();
+        for needle in needles {
+            match needle.kind {
+                NeedleKind::Chunk => place.chunk.push(needle),
+                NeedleKind::Function => place.function.push(needle),
+                NeedleKind::Text | NeedleKind::Regex(_) => place.pattern.push(needle),
+            }
+        }
+        place
+    }
+
     fn read(file: &EditFile, source: &Arc<Source>, params: &Params) -> Result<Place> {
         if let (Some(_), Some(regex)) = (&file.text, &file.regex) {
             return Err(fault("an edit has a `text` or a `regex`, not both", regex[0].span(source)).into());
@@ -189,6 +227,10 @@ impl Place {
 }
 
 impl Needle {
+    pub fn new(kind: NeedleKind, text: impl Into<String>, span: &Span) -> Needle {
+        Needle { kind, text: text.into(), span: span.clone() }
+    }
+
     /// The needle in words, such as "chunk `map_fragment`".
     pub fn describe(&self) -> String {
         let noun = match self.kind {

@@ -48,7 +48,7 @@ pub struct UniformFile {
     /// A GLSL type, one of `[structs]`, or `color`: a `vec3` that is held as a `THREE.Color`.
     pub r#type: At<String>,
     /// The value when none is given.
-    pub default: Option<At<crate::project::scene::Value>>,
+    pub default: Option<At<crate::base::value::Value>>,
     /// `false` if your own GLSL declares it.
     pub declare: Option<bool>,
     /// The least value of its control.

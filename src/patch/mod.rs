@@ -12,6 +12,7 @@ mod params;
 mod search;
 #[cfg(test)]
 mod tests;
+mod types;
 mod values;
 mod versions;
 
@@ -20,16 +21,16 @@ use std::sync::Arc;
 
 pub use apply::apply;
 pub use control::Control;
-pub use declarations::{Declarations, Global, Type, check_name};
+pub use declarations::{Declarations, Global, Uniform, check_name};
 pub use declare::declare;
 pub use document::{Content, Document, Group, IncludeFault, Segment, Time, View};
-pub use edit::{Action, Edit, Needle, NeedleKind};
+pub use edit::{Action, Count, Edit, Needle, NeedleKind, Place};
 pub use needs::Needs;
 pub use params::Value;
 #[cfg(all(feature = "cli", feature = "three"))]
 pub use search::find;
 pub use search::{Lost, find_in_text};
-pub use values::{Item, Scalar};
+pub use types::{Element, Item, Length, Type};
 #[cfg(test)]
 pub use {file::PatchFile, versions::Versions};
 
@@ -90,6 +91,12 @@ impl Patches {
         let mut patches = Patches::default();
         let (file, named) = (config::parse(source)?, source.span(0..0));
         patches.add(file, source.clone(), named, (&Table::default(), source), &Files::default()).map(|()| patches)
+    }
+
+    /// One patch that no file holds, with these edits and as yet no declarations. `named` is where it comes from.
+    pub fn of_edits(named: Span, edits: Vec<Edit>) -> Patches {
+        let patch = Patch { source: named.source.clone(), named, edits, allow: Vec::new() };
+        Patches { list: vec![patch], ..Patches::default() }
     }
 
     /// The same patches and declarations, with only some of the edits.

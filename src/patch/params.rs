@@ -10,6 +10,7 @@ use crate::base::diagnostic::{Code, Diagnostic, Result};
 use crate::base::limits;
 use crate::base::source::{Source, Span};
 use crate::base::suggest::did_you_mean;
+use crate::base::toml_string;
 use crate::base::traced::Traced;
 use crate::base::variant::Setting;
 use crate::glsl::lex;
@@ -52,7 +53,7 @@ impl Params {
 
     /// A TOML string at `span`, whose value is `text`.
     pub fn string(&self, text: &str, span: &Span) -> Result<Traced> {
-        self.substitute(&trace_string(text, span))
+        self.substitute(&toml_string::trace(text, span))
     }
 
     pub fn substitute(&self, text: &Traced) -> Result<Traced> {
@@ -91,54 +92,6 @@ impl Value {
         match self {
             Value::One(item) => std::slice::from_ref(item),
             Value::Many(items) => items,
-        }
-    }
-}
-
-/// Pairs the value of a TOML string with its spelling, which has quotes and may have escapes.
-fn trace_string(value: &str, span: &Span) -> Traced {
-    let spelling = span.text();
-    let quotes = if spelling.starts_with("'''") || spelling.starts_with("\"\"\"") { 3 } else { 1 };
-    let mut at = quotes + usize::from(quotes == 3 && spelling[3..].starts_with('\n'));
-    let (mut traced, mut rest) = (Traced::default(), value);
-    while !rest.is_empty() {
-        let escape = spelling[at..].find('\\').filter(|_| spelling.starts_with('"'));
-        let plain = escape.unwrap_or(rest.len()).min(rest.len());
-        traced.push_span(&span.slice(at..at + plain));
-        (at, rest) = (at + plain, &rest[plain..]);
-        let Some(character) = rest.chars().next() else { break };
-        let length = match spelling.as_bytes()[at + 1] {
-            b'x' => 4,
-            b'u' => 6,
-            b'U' => 10,
-            b' ' | b'\t' | b'\n' => {
-                at = spelling.len() - spelling[at + 1..].trim_ascii_start().len();
-                continue;
-            }
-            _ => 2,
-        };
-        traced.push_for(&rest[..character.len_utf8()], &span.slice(at..at + length));
-        (at, rest) = (at + length, &rest[character.len_utf8()..]);
-    }
-    traced
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::base::source::Owner;
-
-    #[test]
-    fn every_spelling_of_a_string_is_traced() {
-        let spellings =
-            [r#"'a\b z'"#, r#""a\n\t\u00e9\\\"\U0001F600 z""#, "'''\na\n\\ z'''", "\"\"\"\na \\\n  \n z\"\"\"\""];
-        for spelling in spellings {
-            let source = Source::new("patch.toml", &format!("key = {spelling}"), Owner::User);
-            let value = &crate::base::config::parse::<Table<At<String>>>(&source).unwrap()["key"];
-            let traced = trace_string(value, &value.span(&source));
-            assert_eq!(&*traced, value.as_str());
-            let z = traced.find('z').unwrap();
-            assert_eq!(traced.origin(z..z + 1).unwrap().range.start, source.text.find('z').unwrap());
         }
     }
 }

@@ -1,31 +1,12 @@
 //! Holds the value that is written for a uniform to the uniform's type.
 
-use super::declarations::{Declarations, Global, Type};
+use super::declarations::{Declarations, Global};
+use super::types::{Element, Item, Length, Type};
 use crate::base::config::At;
 use crate::base::diagnostic::{Code, Diagnostic, Result};
+use crate::base::value::Value;
 use crate::base::variant::Setting;
-use crate::project::scene::Value;
-
-/// What one item of a type is, unless it is a struct.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Item {
-    Color,
-    Texture,
-    /// A scalar, a vector with one column, or a matrix.
-    Numbers {
-        scalar: Scalar,
-        columns: usize,
-        rows: usize,
-    },
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Scalar {
-    Float,
-    Int,
-    Uint,
-    Bool,
-}
+use crate::glsl::Scalar;
 
 /// The part of a value that does not fit, and what it should be.
 pub struct Misfit<'a> {
@@ -33,41 +14,9 @@ pub struct Misfit<'a> {
     wanted: String,
 }
 
-impl Item {
-    pub fn of(element: &str) -> Option<Item> {
-        let size = |digit: u8| usize::from(digit - b'0');
-        let named = |names: [&str; 4], name: &str| {
-            let index = names.iter().position(|known| *known == name)?;
-            Some([Scalar::Float, Scalar::Int, Scalar::Uint, Scalar::Bool][index])
-        };
-        let (scalar, columns, rows) = match *element.as_bytes() {
-            _ if element == "color" => return Some(Item::Color),
-            _ if element.trim_start_matches(['i', 'u']).starts_with("sampler") => return Some(Item::Texture),
-            [b'm', b'a', b't', side @ b'2'..=b'4'] => (Scalar::Float, size(side), size(side)),
-            [b'm', b'a', b't', columns @ b'2'..=b'4', b'x', rows @ b'2'..=b'4'] => {
-                (Scalar::Float, size(columns), size(rows))
-            }
-            [ref name @ .., rows @ b'2'..=b'4'] => {
-                (named(["vec", "ivec", "uvec", "bvec"], &element[..name.len()])?, 1, size(rows))
-            }
-            _ => (named(["float", "int", "uint", "bool"], element)?, 1, 1),
-        };
-        Some(Item::Numbers { scalar, columns, rows })
-    }
-
-    /// How many numbers it holds.
-    pub fn width(self) -> usize {
-        match self {
-            Item::Color => 3,
-            Item::Texture => 0,
-            Item::Numbers { columns, rows, .. } => columns * rows,
-        }
-    }
-}
-
 impl Declarations {
     /// Puts each default in its plain form, once all the structs are known.
-    pub(super) fn fit_defaults(&mut self) -> Result<()> {
+    pub fn fit_defaults(&mut self) -> Result<()> {
         for index in 0..self.globals.len() {
             let Global::Uniform(mut uniform) = self.globals[index].value.clone() else { continue };
             let Some((value, span)) = &mut uniform.default else { continue };
@@ -90,10 +39,10 @@ impl Declarations {
         }
         let misfit = |wanted: String| Misfit { part: written, wanted };
         let Value::List(values) = &written.value else { return Err(misfit("a list".into())) };
-        let width = Item::of(&ty.element).map_or(1, Item::width);
+        let width = ty.element.item().map_or(1, Item::width);
         let is_number = |value: &At<Value>| matches!(&value.value, Value::Bare(_)) && value.numbers().is_some();
         let is_hex = |value: &At<Value>| matches!(value.value, Value::Bare(Setting::Int(256..)));
-        let has_hex = Item::of(&ty.element) == Some(Item::Color) && values.iter().any(is_hex);
+        let has_hex = ty.element == Element::Color && values.iter().any(is_hex);
         let items: Vec<_> = if width > 1 && values.iter().all(is_number) && !has_hex {
             let fit = |numbers: &[At<Value>]| {
                 let item = At { value: Value::List(numbers.to_vec()), range: written.range.clone() };
@@ -104,8 +53,10 @@ impl Declarations {
             values.iter().map(|value| self.fit_item(ty, value)).collect::<Result<_, _>>()?
         };
         // A length that is a define may be greater in some variants.
-        match ty.length.as_ref().and_then(|length| length.parse::<usize>().ok()) {
-            Some(length) if items.len() > length => Err(misfit(format!("at most {length}, not {}", items.len()))),
+        match ty.length {
+            Some(Length::Number(length)) if items.len() > length => {
+                Err(misfit(format!("at most {length}, not {}", items.len())))
+            }
             _ => Ok(At { value: Value::List(items), range: written.range.clone() }),
         }
     }
@@ -124,7 +75,7 @@ impl Declarations {
             return plain(Value::Table(table.iter().map(fit).collect::<Result<_, _>>()?));
         }
         // Nothing is known of a struct that the user's GLSL declares.
-        let Some(item) = Item::of(&ty.element) else { return Ok(written.clone()) };
+        let Some(item) = ty.element.item() else { return Ok(written.clone()) };
         if let (Item::Color, Value::Bare(Setting::Int(hex @ 0..=0xff_ffff))) = (item, &written.value) {
             return plain(Value::Bare(Setting::Text(format!("#{hex:06x}"))));
         }
@@ -139,31 +90,29 @@ impl Declarations {
             ),
             Item::Numbers { scalar, .. } => {
                 let has_fitting =
-                    |numbers: Vec<f64>| numbers.len() == item.width() && numbers.iter().all(|&n| scalar.holds(n));
+                    |numbers: Vec<f64>| numbers.len() == item.width() && numbers.iter().all(|&n| holds(scalar, n));
                 let is_color = (scalar, item.width()) == (Scalar::Float, 3) && written.color().is_some();
-                (is_color || written.numbers().is_some_and(has_fitting), scalar.describe(item.width()))
+                (is_color || written.numbers().is_some_and(has_fitting), describe(scalar, item.width()))
             }
         };
         if fits { Ok(written.clone()) } else { Err(misfit(wanted)) }
     }
 }
 
-impl Scalar {
-    fn holds(self, number: f64) -> bool {
-        match self {
-            Scalar::Float | Scalar::Bool => true,
-            Scalar::Int => f64::from(number as i32) == number,
-            Scalar::Uint => f64::from(number as u32) == number,
-        }
+fn holds(scalar: Scalar, number: f64) -> bool {
+    match scalar {
+        Scalar::Float | Scalar::Bool => true,
+        Scalar::Int => f64::from(number as i32) == number,
+        Scalar::Uint => f64::from(number as u32) == number,
     }
+}
 
-    fn describe(self, count: usize) -> String {
-        let (one, several) = match self {
-            Scalar::Float => ("a number", "numbers"),
-            Scalar::Int => ("a whole number", "whole numbers"),
-            Scalar::Uint => ("a whole number from 0 up", "whole numbers from 0 up"),
-            Scalar::Bool => ("`true` or `false`", "booleans"),
-        };
-        if count == 1 { one.into() } else { format!("a list of {count} {several}") }
-    }
+fn describe(scalar: Scalar, count: usize) -> String {
+    let (one, several) = match scalar {
+        Scalar::Float => ("a number", "numbers"),
+        Scalar::Int => ("a whole number", "whole numbers"),
+        Scalar::Uint => ("a whole number from 0 up", "whole numbers from 0 up"),
+        Scalar::Bool => ("`true` or `false`", "booleans"),
+    };
+    if count == 1 { one.into() } else { format!("a list of {count} {several}") }
 }

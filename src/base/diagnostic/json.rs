@@ -2,7 +2,7 @@
 
 use serde::{Serialize, Serializer};
 
-use super::{Code, Context, Diagnostic, Severity};
+use super::{Code, Context, Diagnostic, Fix, Severity};
 use crate::base::source::Span;
 
 #[derive(Serialize)]
@@ -20,6 +20,8 @@ struct Json<'a> {
     notes: &'a [String],
     #[serde(skip_serializing_if = "Vec::is_empty")]
     labels: Vec<Label<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    fixes: Vec<FixJson<'a>>,
 }
 
 #[derive(Serialize)]
@@ -30,15 +32,53 @@ struct Label<'a> {
 }
 
 #[derive(Serialize)]
-struct Position {
-    file: String,
-    line: usize,
-    column: usize,
+struct FixJson<'a> {
+    title: &'a str,
+    safe: bool,
+    edits: Vec<EditJson>,
 }
 
-impl From<&Span> for Position {
-    fn from(span: &Span) -> Self {
-        Position { file: span.source.path.display().to_string(), line: span.line(), column: span.column() }
+#[derive(Serialize)]
+struct EditJson {
+    #[serde(flatten)]
+    position: Position,
+    text: String,
+}
+
+/// Where a span starts, and the place just past its last character. Lines and characters count from 1.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Position {
+    pub file: String,
+    pub line: usize,
+    pub column: usize,
+    pub end_line: usize,
+    pub end_column: usize,
+}
+
+impl Position {
+    /// The place to show, which is always on a line that the file has.
+    pub fn shown(span: &Span) -> Position {
+        let end = span.source.span(span.range.end..span.range.end);
+        let file = span.source.path.display().to_string();
+        Position { file, line: span.line(), column: span.column(), end_line: end.line(), end_column: end.column() }
+    }
+
+    /// The place to edit, which may lie past the file's last line end.
+    pub fn exact(span: &Span) -> Position {
+        let [(line, column), (end_line, end_column)] = [span.range.start, span.range.end].map(|offset| {
+            let before = &span.source.text[..offset];
+            (before.matches('\n').count() + 1, before.chars().rev().take_while(|c| *c != '\n').count() + 1)
+        });
+        Position { file: span.source.path.display().to_string(), line, column, end_line, end_column }
+    }
+}
+
+impl<'a> From<&'a Fix> for FixJson<'a> {
+    fn from(fix: &'a Fix) -> Self {
+        let edits =
+            fix.edits().into_iter().map(|edit| EditJson { position: Position::exact(&edit.span), text: edit.text });
+        FixJson { title: &fix.title, safe: fix.safe, edits: edits.collect() }
     }
 }
 
@@ -49,10 +89,15 @@ impl Serialize for Diagnostic {
             code: self.code,
             message: &self.message,
             help: self.help.join("\n"),
-            position: self.span.as_ref().map(Position::from),
+            position: self.span.as_ref().map(Position::shown),
             context: &self.context,
             notes: &self.notes,
-            labels: self.labels.iter().map(|(span, message)| Label { message, position: span.into() }).collect(),
+            labels: self
+                .labels
+                .iter()
+                .map(|(span, message)| Label { message, position: Position::shown(span) })
+                .collect(),
+            fixes: self.fixes.iter().map(FixJson::from).collect(),
         };
         json.serialize(serializer)
     }

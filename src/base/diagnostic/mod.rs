@@ -2,6 +2,8 @@
 
 mod code;
 mod draw;
+mod fix;
+mod identity;
 mod json;
 
 use std::fmt;
@@ -9,6 +11,9 @@ use std::path::Path;
 
 pub use code::{Allowed, Code, Severity};
 pub use draw::Colors;
+pub use fix::{Change, Fix, Side, TextEdit};
+pub use identity::{Cause, Identity};
+pub use json::Position;
 
 use crate::base::source::Span;
 use crate::base::stage::Stage;
@@ -22,12 +27,15 @@ pub struct Diagnostic {
     pub code: Code,
     pub severity: Severity,
     pub message: String,
+    pub cause: Cause,
     /// The text that the user has to change.
     pub span: Option<Span>,
     /// Other places that bear on the fault, each with what to say there. One may repeat `span`.
     pub labels: Vec<(Span, String)>,
     pub notes: Vec<String>,
     pub help: Vec<String>,
+    /// Alternatives, the best first.
+    pub fixes: Vec<Fix>,
     pub context: Context,
 }
 
@@ -55,10 +63,12 @@ impl Diagnostic {
             code,
             severity: code.severity(),
             message: message.into(),
+            cause: Cause::Unstated,
             span: None,
             labels: Vec::new(),
             notes: Vec::new(),
             help: Vec::new(),
+            fixes: Vec::new(),
             context: Context::default(),
         }
     }
@@ -91,6 +101,23 @@ impl Diagnostic {
     pub fn maybe_help(mut self, text: Option<String>) -> Self {
         self.help.extend(text);
         self
+    }
+
+    pub fn caused_by(mut self, cause: Cause) -> Self {
+        self.cause = cause;
+        self
+    }
+
+    /// Offers a fix, unless it would change a library or a package.
+    pub fn fix(mut self, fix: Fix) -> Self {
+        if fix.is_users() && !self.fixes.contains(&fix) {
+            self.fixes.push(fix);
+        }
+        self
+    }
+
+    pub fn fixes(self, fixes: impl IntoIterator<Item = Fix>) -> Self {
+        fixes.into_iter().fold(self, Diagnostic::fix)
     }
 
     pub fn is_error(&self) -> bool {

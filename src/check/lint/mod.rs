@@ -13,7 +13,7 @@ pub use unchecked_code::UncheckedCode;
 use crate::base::diagnostic::{Allowed, Code, Diagnostic};
 use crate::base::stage::Stages;
 use crate::check::Program;
-use crate::glsl::{Access, Declared, Detail, Function, Place, Problem, Shader};
+use crate::glsl::{Access, Declared, Function, Place, Problem, Shader};
 use crate::project::Material;
 
 /// The rules that look at one valid program.
@@ -59,5 +59,5 @@ fn reachable(shader: &Shader) -> Vec<&Declared<Function>> {
 }
 
 fn warning(code: Code, place: Place, message: String, help: String) -> Problem {
-    Problem { code, message, place, labels: Vec::new(), help: Some(help), detail: Detail::None }
+    Problem { help: Some(help), ..Problem::new(code, place, message) }
 }

@@ -23,7 +23,7 @@ use crate::base::diagnostic::Result;
 use crate::base::variant::Setting;
 use crate::glsl::outline::{self, Qualifier};
 use crate::graft::Graft;
-use crate::patch::Type;
+use crate::patch::{Element, Length, Type};
 
 const RUNTIME: [&str; 3] =
     [include_str!("runtime/apply.js"), include_str!("runtime/material.js"), include_str!("runtime/splice.js")];
@@ -64,8 +64,12 @@ fn uniforms(graft: &Graft, longest: &dyn Fn(&str) -> Option<usize>) -> Result<Un
             for (name, length) in statement.names {
                 if !uniforms.contains_key(name) && !library.supplies(&graft.subject, name)? {
                     let span = body.origin(statement.range.clone()).expect("a declaration is not empty");
-                    let ty =
-                        Type { precision: None, element: statement.ty.into(), length: length.map(Into::into), span };
+                    let ty = Type {
+                        precision: None,
+                        element: Element::named(statement.ty),
+                        length: length.map(Length::parse),
+                        span,
+                    };
                     uniforms.insert(name.to_owned(), (ty.to_string(), holder.hold(&ty, None, longest(name))?));
                 }
             }

@@ -3,8 +3,9 @@
 use super::code::Code;
 use crate::base::diagnostic::{self, Diagnostic, Result};
 use crate::base::limits;
-use crate::patch::{Declarations, Item, Scalar, Type};
-use crate::project::scene::Value;
+use crate::base::value::Value;
+use crate::glsl::Scalar;
+use crate::patch::{Declarations, Item, Type};
 
 /// The first length of an array whose real one depends on the variant. three.js ignores items to spare.
 const SPARE_LENGTH: usize = 16;
@@ -59,7 +60,7 @@ impl Holder<'_> {
             codes.extend((rest > 0).then(|| Code::around("...", blanks, "")));
             Code::Array(codes)
         };
-        Ok(match Item::of(&ty.element).map(|item| self.form(item)) {
+        Ok(match ty.element.item().map(|item| self.form(item)) {
             Some(Form::Flat) => Held { initial: Code::around("", initial, ".flat()"), ..blank },
             Some(Form::Texture) => Held { ty: format!("({})[]", blank.ty), shorthand: "", initial },
             _ => Held { ty: format!("{}[]", blank.ty), shorthand: "", initial },
@@ -70,7 +71,7 @@ impl Holder<'_> {
         if let Some(fields) = self.declarations.fields(&ty.element) {
             return self.structure(ty, fields, given, depth);
         }
-        let Some(item) = Item::of(&ty.element) else {
+        let Some(item) = ty.element.item() else {
             // A struct that the user's GLSL declares.
             return Ok(Held { ty: "unknown".into(), shorthand: "", initial: given.map_or(Code::raw("null"), untyped) });
         };

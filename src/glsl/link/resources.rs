@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::Side;
 use crate::base::diagnostic::Code;
 use crate::glsl::builtin::BuiltinVariable;
-use crate::glsl::problem::Problem;
+use crate::glsl::problem::{Detail, Problem};
 use crate::glsl::tree::{Declared, Global, Shader, Storage, Version};
 use crate::glsl::types::Type;
 use crate::glsl::webgl;
@@ -27,7 +27,7 @@ fn exceeds<'a>(
     globals: impl Iterator<Item = &'a Declared<Global>>,
     size: impl Fn(&Type) -> u64,
     most: u32,
-    (unit, only_reached): (&str, bool),
+    (unit, only_reached): (&'static str, bool),
 ) -> Option<Problem> {
     let mut sizes: Vec<_> = globals.map(|global| (global, size(&global.ty))).collect();
     let total = |sizes: &[(_, u64)]| sizes.iter().map(|(_, size)| size).sum::<u64>();
@@ -41,7 +41,9 @@ fn exceeds<'a>(
         so_far > most.into()
     })?;
     let message = format!("the {} shader needs {} {unit}, and there are {most}", side.shader.stage, total(&sizes));
-    Some(Problem::new(Code::Link, side.declaration(global), message))
+    let takers = sizes.iter().map(|(global, size)| (global.name.to_string(), *size, side.declaration(global)));
+    let detail = Detail::Exhausted { resource: unit, takers: takers.filter(|(_, size, _)| *size > 0).collect() };
+    Some(Problem { detail, ..Problem::new(Code::Link, side.declaration(global), message) })
 }
 
 /// The globals that `main` uses, itself or through its calls.

@@ -15,7 +15,7 @@ use crate::base::stage::{Stage, Stages};
 use crate::glsl::lex;
 use crate::glsl::outline::{self, Qualifier, Variables};
 use crate::graft::Graft;
-use crate::patch::Item;
+use crate::patch::{Element, Item};
 
 #[derive(Default)]
 pub struct Tables {
@@ -186,7 +186,7 @@ fn spell(name: &str, statement: &Variables, element: &str) -> String {
 
 /// How many numbers a built-in type has.
 fn width(ty: &str) -> Option<usize> {
-    Item::of(ty).map(Item::width)
+    Element::named(ty).item().map(Item::width)
 }
 
 /// How many numbers a value has, if it has only numbers.
