@@ -10,8 +10,9 @@ use crate::graft::Graft;
 /// Says nothing of a variant that fails for other reasons, since checking it reports those.
 pub fn compare_with_library(graft: &Graft, variant: &Variant) -> Option<Diagnostic> {
     let library = &graft.catalog.library;
-    let theirs = library.reference(&graft.subject, variant, graft.body.as_ref().map(|body| &**body)).ok()??;
+    // Ours comes first, because it refuses a loop that the library would go on unrolling.
     let ours = graft.assemble(graft.setups(variant).ok()?.first()?).ok()?;
+    let theirs = library.reference(&graft.subject, variant, graft.body.as_ref().map(|body| &**body)).ok()??;
     Stage::ALL.into_iter().find_map(|stage| {
         let (ours, theirs) = (&ours[stage], &theirs[stage]);
         if ours.text == *theirs {

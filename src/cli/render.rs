@@ -7,9 +7,10 @@ use indexmap::IndexSet;
 
 use super::print::{self, BAD, BOLD, GOOD, Reporting};
 use crate::base::diagnostic::Result;
+use crate::driver::scenes::{self, Rendered};
 use crate::driver::{Report, Session};
 use crate::project::Project;
-use crate::render::run::{self, Run, Verdict};
+use crate::render::run::{Run, Verdict};
 use crate::render::{Renderer, Via};
 
 #[derive(clap::Args)]
@@ -39,7 +40,7 @@ pub struct Render {
 impl Render {
     pub fn run(self, session: &Session) -> ExitCode {
         match self.draw(session) {
-            Ok(run) => self.reporting.print(&run.report, &run, || summarize(&run)),
+            Ok(rendered) => self.reporting.print(&rendered.report, &rendered, || summarize(&rendered.run)),
             Err(error) => {
                 let report = Report { diagnostics: error.diagnostics, ..Report::default() };
                 self.reporting.print(&report, &report, || ())
@@ -47,14 +48,14 @@ impl Render {
         }
     }
 
-    fn draw(&self, session: &Session) -> Result<Run> {
+    fn draw(&self, session: &Session) -> Result<Rendered> {
         let project = Project::read(&self.path, &session.files)?;
         let out = self.out.clone().unwrap_or_else(|| project.out().join("renders"));
         let renderer = Renderer::new(project, |project| session.catalog(project, self.library.as_deref()), self.via)?;
         self.scene.iter().try_for_each(|name| renderer.check_name(name))?;
         let chosen: IndexSet<_> = self.scene.iter().map(String::as_str).collect();
         let names = if chosen.is_empty() { renderer.names() } else { chosen.into_iter().collect() };
-        run::run(&renderer, &names, &out, self.update)
+        scenes::render(&renderer, &names, &out, self.update)
     }
 }
 

@@ -4,6 +4,8 @@ pub mod api;
 mod libraries;
 mod materials;
 mod report;
+#[cfg(feature = "render")]
+pub mod scenes;
 mod shader_files;
 
 use std::path::{Path, PathBuf};

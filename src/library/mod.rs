@@ -1,7 +1,7 @@
 //! Where stock shaders come from: three.js itself, or a folder of chunks.
 //!
-//! A library answers three questions: what are its chunks and programs, what goes in front of a program
-//! for a variant, and what is drawn for a scene.
+//! A library answers two questions: what are its chunks and programs, and what goes in front of a program
+//! for a variant.
 
 pub mod folder;
 #[cfg(feature = "three")]
@@ -9,6 +9,7 @@ pub mod three;
 
 mod catalog;
 
+use std::any::Any;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -19,11 +20,9 @@ use crate::base::diagnostic::Result;
 use crate::base::source::Span;
 use crate::base::stage::Stages;
 use crate::base::variant::{Setting, Settings, Variant};
-#[cfg(feature = "render")]
-use crate::render::{Shaders, frame::Frame, scene::Scene};
 
 /// A source of stock shaders. It is shared by the threads that check variants.
-pub trait Library: Send + Sync {
+pub trait Library: Any + Send + Sync {
     /// The name in diagnostics and manifests, such as `three 0.188.0` or `builtin`.
     fn name(&self) -> &str;
 
@@ -66,10 +65,6 @@ pub trait Library: Send + Sync {
 
     /// Whether the library gives the uniform of this name a value, in some variant of the subject.
     fn supplies(&self, subject: &Subject, uniform: &str) -> Result<bool>;
-
-    /// What the library draws for a scene. A fault in the scene is placed at the value that has it.
-    #[cfg(feature = "render")]
-    fn frame(&self, scene: &Scene, shaders: &Arc<dyn Shaders>) -> Result<Frame>;
 }
 
 pub type Chunks = BTreeMap<String, Chunk>;

@@ -1,6 +1,6 @@
 //! Draws scenes and checks the pictures.
 //!
-//! A library turns a [`scene::Scene`] into a [`frame::Frame`], with programs from [`Shaders`]. The
+//! [`record`] turns a [`scene::Scene`] into a library's [`frame::Frame`], with programs from [`Shaders`]. The
 //! [`Executor`] draws frames, and knows nothing of any library. A [`Renderer`] joins the two for a project.
 
 pub mod compare;
@@ -12,6 +12,7 @@ mod idle;
 mod memo;
 mod preview;
 mod programs;
+mod record;
 pub mod renderer;
 mod report;
 pub mod run;

@@ -10,7 +10,7 @@ use super::frame::{Frame, Step};
 use super::memo::Memo;
 use super::programs::{Cast, Translator};
 use super::scene::Scene;
-use super::{Executor, Shaders, Via, fit, preview};
+use super::{Executor, Shaders, Via, fit, preview, record};
 use crate::base::config;
 use crate::base::diagnostic::{Code, Diagnostic, Error, Result};
 use crate::base::source::{Source, Span};
@@ -157,7 +157,7 @@ impl Renderer {
             }
         }
         let cast = Arc::new(cast);
-        let frame = self.catalog.library.frame(scene, &(cast.clone() as Arc<dyn Shaders>));
+        let frame = record::frame(&*self.catalog.library, scene, &(cast.clone() as Arc<dyn Shaders>));
         // A value of the wrong shape can make a library fail, and is then the better explanation.
         let meshes = scene.meshes.iter().filter(|_| *patching == Patching::All);
         let wrong: Vec<_> = meshes.flat_map(|mesh| fit::wrong_values(mesh, &cast.programs_of(mesh))).collect();

@@ -15,15 +15,12 @@ use super::renderer::{Drawn, Patching, Plan, Renderer};
 use super::{Via, report};
 use crate::base::diagnostic::{Allowed, Code, Diagnostic, Result, Severity};
 use crate::base::source::in_real_folder;
-use crate::driver::Report;
 use crate::emit::file_name;
 use crate::project::Material;
 
-/// As it is, this is the output of `--format json`.
+/// What was drawn, and with what.
 #[derive(Serialize)]
 pub struct Run {
-    #[serde(flatten)]
-    pub report: Report,
     #[serde(skip)]
     pub project: PathBuf,
     pub library: String,
@@ -66,7 +63,7 @@ pub enum Verdict {
 }
 
 /// Draws the scenes of these names into `out`, and with `update` also into their golden images.
-pub fn run(renderer: &Renderer, names: &[&str], out: &Path, update: bool) -> Result<Run> {
+pub fn run(renderer: &Renderer, names: &[&str], out: &Path, update: bool) -> Result<(Run, Vec<Diagnostic>)> {
     refuse_namesakes(renderer, names)?;
     let scenes = renderer.project.file.scenes.values();
     let goldens = scenes.filter_map(|scene| Some(renderer.project.source.sibling(scene.golden()?.value.file)));
@@ -74,19 +71,18 @@ pub fn run(renderer: &Renderer, names: &[&str], out: &Path, update: bool) -> Res
     let job = Job { renderer, out, update, goldens, effective: Effective::default() };
     let mut outcomes: Vec<_> = names.par_iter().map(|name| job.scene(name)).collect();
     job.effective.warn_of_the_rest(renderer, &mut outcomes);
-    let (mut report, mut seen) =
-        (Report { programs: renderer.translator.count(), ..Report::default() }, FxHashSet::default());
+    let mut diagnostics = Vec::new();
+    let mut seen = FxHashSet::default();
     for outcome in &mut outcomes {
         for found in &mut outcome.diagnostics {
             found.context.scene = Some(outcome.name.clone());
             // A fault of a material is one fault, however many scenes meet it.
             if seen.insert((found.code, found.span.clone(), found.message.clone())) {
-                report.diagnostics.push(found.clone());
+                diagnostics.push(found.clone());
             }
         }
     }
     let mut run = Run {
-        report,
         project: renderer.project.source.path.clone(),
         library: renderer.catalog.library.name().to_owned(),
         via: renderer.translator.via,
@@ -97,10 +93,9 @@ pub fn run(renderer: &Renderer, names: &[&str], out: &Path, update: bool) -> Res
     let page = out.join("report.html");
     match files::write(&page, report::page(&run).as_bytes()) {
         Ok(()) => run.page = Some(page.display().to_string()),
-        Err(error) => run.report.diagnostics.extend(error.diagnostics),
+        Err(error) => diagnostics.extend(error.diagnostics),
     }
-    run.report.tidy();
-    Ok(run)
+    Ok((run, diagnostics))
 }
 
 /// The names of a scene's picture and of its difference image.

@@ -10,9 +10,10 @@ use super::{Project, Report};
 use crate::base::diagnostic::Error;
 use crate::base::source::Files;
 use crate::base::threads;
+use crate::driver::scenes;
 use crate::render::files::{self, Png};
 use crate::render::renderer::{Patching, Plan};
-use crate::render::{Renderer, Via, compare, run};
+use crate::render::{Renderer, Via, compare};
 
 impl Project {
     /// Draws with another translation than WGSL.
@@ -48,11 +49,11 @@ impl Project {
     /// and the HTML report.
     pub fn render_all(&self, out: impl AsRef<Path>) -> Result<Report, Error> {
         let out = out.as_ref();
-        let run = threads::run(|| {
+        let rendered = threads::run(|| {
             let renderer = self.renderer()?;
-            run::run(&renderer, &renderer.names(), out, false)
+            scenes::render(&renderer, &renderer.names(), out, false)
         })?;
-        self.conclude(run.report)
+        self.conclude(rendered.report)
     }
 
     fn draw(&self, scene: &str, patching: &Patching) -> Result<Picture, Error> {

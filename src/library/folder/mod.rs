@@ -1,10 +1,8 @@
 //! A library that is a folder of chunks with a manifest. The built-in library is one, compiled in.
 
 mod chunks;
-#[cfg(feature = "render")]
-mod frame;
-mod manifest;
-mod setup;
+pub mod manifest;
+pub mod setup;
 #[cfg(test)]
 mod tests;
 
@@ -26,8 +24,6 @@ use crate::base::source::{Files, Owner, Source};
 use crate::base::stage::Stages;
 use crate::base::suggest::did_you_mean;
 use crate::base::variant::Variant;
-#[cfg(feature = "render")]
-use crate::render::{Shaders, frame::Frame, scene::Scene};
 
 /// The name of the manifest, by which a chunk folder is known.
 pub const MANIFEST: &str = "library.toml";
@@ -49,8 +45,8 @@ const LIGHT_UNIFORMS: &[&str] =
 const FOG_UNIFORMS: &[&str] = &["fogColor", "fogNear", "fogFar", "fogDensity"];
 
 pub struct Folder {
-    name: String,
-    manifest: Manifest,
+    pub name: String,
+    pub manifest: Manifest,
     chunks: Chunks,
     programs: IndexMap<String, Stages<Chunk>>,
     prefix: Stages<Arc<Source>>,
@@ -140,11 +136,6 @@ impl Library for Folder {
                 Kind::Own { lights, .. } => lights && LIGHT_UNIFORMS.contains(&name),
             })
     }
-
-    #[cfg(feature = "render")]
-    fn frame(&self, scene: &Scene, shaders: &Arc<dyn Shaders>) -> Result<Frame> {
-        frame::build(self, scene, shaders.as_ref())
-    }
 }
 
 fn builtin_files(folder: &'static Dir) -> Vec<&'static Path> {
@@ -158,7 +149,7 @@ fn builtin_source(path: &Path) -> Arc<Source> {
 }
 
 /// How a message names the material that a subject stands for.
-fn describe(kind: &Kind) -> String {
+pub fn describe(kind: &Kind) -> String {
     match kind {
         Kind::Base(base) => format!("`{base}`"),
         Kind::Own { .. } => "a material with its own sources".into(),

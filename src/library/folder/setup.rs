@@ -41,7 +41,7 @@ impl Folder {
     }
 
     /// Refuses a key that the material does not have, and a value that its feature does not take.
-    pub(super) fn check_variant(&self, kind: &Kind, variant: &Variant) -> Result<()> {
+    pub fn check_variant(&self, kind: &Kind, variant: &Variant) -> Result<()> {
         for (key, value) in &variant.features {
             let fault = match self.manifest.feature(kind, key) {
                 Some(feature) => refusal(key, feature, value),
@@ -61,7 +61,7 @@ impl Folder {
     }
 
     /// What to tell someone who wrote `key` where only the `known` ones will do.
-    pub(super) fn help_with<'a>(&self, key: &str, known: impl Iterator<Item = &'a str> + Clone) -> String {
+    pub fn help_with<'a>(&self, key: &str, known: impl Iterator<Item = &'a str> + Clone) -> String {
         let elsewhere = self.manifest.programs_with(key).map(|programs| format!("it belongs to {}", listed(programs)));
         elsewhere.or_else(|| did_you_mean(key, known.clone())).unwrap_or_else(|| match listed(known) {
             none if none.is_empty() => "it has none".into(),
@@ -70,7 +70,7 @@ impl Folder {
     }
 
     /// The setups of a checked variant.
-    pub(super) fn setups_of(&self, subject: &Subject, variant: &Variant) -> Vec<Setup> {
+    pub fn setups_of(&self, subject: &Subject, variant: &Variant) -> Vec<Setup> {
         let transparent = variant.features.get("transparent").is_some_and(Setting::is_on);
         let double = variant.features.get("side").is_some_and(|side| side.to_string() == "DoubleSide");
         if !(transparent && double && matches!(subject.kind, Kind::Base(_))) {
@@ -106,7 +106,7 @@ impl Folder {
 }
 
 /// Why a feature cannot have this value, if it cannot.
-pub(super) fn refusal(key: &str, feature: &Feature, value: &Setting) -> Option<Diagnostic> {
+pub fn refusal(key: &str, feature: &Feature, value: &Setting) -> Option<Diagnostic> {
     let names = feature.values.keys().map(|name| name.as_str());
     let wanted = if feature.count.is_some() && count(value).is_none() {
         "a whole number".into()

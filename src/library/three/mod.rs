@@ -4,11 +4,9 @@
 //! The scripts in `js/` set up what it draws. They test for features and never for a release.
 //! `docs/internals/three.md` describes the whole.
 
-mod ask;
+pub mod ask;
 mod authored;
 mod features;
-#[cfg(feature = "render")]
-mod frame;
 pub mod package;
 mod pool;
 pub mod sandbox;
@@ -33,8 +31,6 @@ use crate::base::diagnostic::{Code, Diagnostic, Result};
 use crate::base::source::{Files, Owner, Source, Span};
 use crate::base::stage::Stages;
 use crate::base::variant::Variant;
-#[cfg(feature = "render")]
-use crate::render::{Shaders, frame::Frame, scene::Scene};
 
 const OLDEST_REVISION: u32 = 100;
 
@@ -44,8 +40,8 @@ pub struct Three {
     revision: u32,
     chunks: Chunks,
     programs: IndexMap<String, Stages<Chunk>>,
-    package: Arc<Package>,
-    asker: Asker,
+    pub package: Arc<Package>,
+    pub asker: Asker,
     /// The answers of [`Library::supplies`], by the question.
     supplied: Mutex<FxHashMap<String, bool>>,
 }
@@ -129,10 +125,5 @@ impl Library for Three {
         let answer = self.asker.call("supplies", &request)?;
         self.supplied.lock().unwrap().insert(key, answer);
         Ok(answer)
-    }
-
-    #[cfg(feature = "render")]
-    fn frame(&self, scene: &Scene, shaders: &Arc<dyn Shaders>) -> Result<Frame> {
-        frame::record(&self.asker, scene, shaders)
     }
 }

@@ -1,6 +1,7 @@
 //! The user's three.js package: where it is, and which of its files a script may import.
 
 use std::path::{Component, Path, PathBuf};
+use std::sync::Mutex;
 
 use include_dir::{Dir, include_dir};
 use serde::Deserialize;
@@ -15,7 +16,21 @@ const BUILD: &str = "build/three.module.js";
 const THEIRS: &str = "three/";
 const OURS: &str = "shadergraft/";
 
-static SCRIPTS: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/library/three/js");
+static SCRIPTS: Scripts =
+    Scripts { folder: "library/three/js", files: include_dir!("$CARGO_MANIFEST_DIR/src/library/three/js") };
+
+/// A folder of this crate's scripts. Modules are named as they lie under `src`, so relative imports work.
+pub struct Scripts {
+    pub folder: &'static str,
+    pub files: Dir<'static>,
+}
+
+impl Scripts {
+    fn text(&self, module: &str) -> Option<&[u8]> {
+        let file = module.strip_prefix(OURS)?.strip_prefix(self.folder)?.strip_prefix('/')?;
+        Some(self.files.get_file(file)?.contents())
+    }
+}
 
 /// Finds the package that `import 'three'` means in a file of `folder`, as Node does.
 pub fn find(folder: &Path) -> Result<PathBuf> {
@@ -41,6 +56,7 @@ pub struct Package {
     pub folder: PathBuf,
     pub version: String,
     pub files: Files,
+    scripts: Mutex<Vec<&'static Scripts>>,
 }
 
 impl Package {
@@ -57,7 +73,16 @@ impl Package {
                 format!("`{}` is not a package's manifest: {error}", manifest.path.display()),
             )
         })?;
-        Ok(Package { folder: folder.to_owned(), version, files: files.clone() })
+        Ok(Package { folder: folder.to_owned(), version, files: files.clone(), scripts: Mutex::new(vec![&SCRIPTS]) })
+    }
+
+    /// Serves more of this crate's scripts, and gives the name of their `index.js`.
+    pub fn serve(&self, scripts: &'static Scripts) -> String {
+        let mut served = self.scripts.lock().unwrap();
+        if !served.iter().any(|known| known.folder == scripts.folder) {
+            served.push(scripts);
+        }
+        format!("{OURS}{}/index.js", scripts.folder)
     }
 
     /// Whether a specifier, or the name of a module, is one of those that a package serves.
@@ -80,8 +105,9 @@ impl Modules for Package {
     }
 
     fn load(&self, name: &str) -> Result<Vec<u8>> {
-        match name.strip_prefix(OURS).and_then(|script| SCRIPTS.get_file(script)) {
-            Some(script) => Ok(script.contents().to_vec()),
+        let script = self.scripts.lock().unwrap().iter().find_map(|scripts| scripts.text(name));
+        match script {
+            Some(script) => Ok(script.to_vec()),
             None => self.files.bytes(&self.folder.join(name.strip_prefix(THEIRS).unwrap_or(name))),
         }
     }

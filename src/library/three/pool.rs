@@ -106,7 +106,7 @@ impl Drop for Loan<'_> {
 
 fn load(package: &Arc<Package>) -> Result<Sandbox> {
     let engine = Sandbox::new(package.clone())?;
-    let loaded = engine.run(|ctx| ctx.globals().set(EXPORTS, import(ctx, "shadergraft/index.js")?));
+    let loaded = engine.run(|ctx| ctx.globals().set(EXPORTS, import(ctx, "shadergraft/library/three/js/index.js")?));
     let doing = format!("cannot load three.js from `{}`", package.folder.display());
     loaded.map(|()| engine).map_err(|failure| failure.or(Code::Library, &doing))
 }

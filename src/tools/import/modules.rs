@@ -125,11 +125,11 @@ impl UserModules {
 impl Modules for UserModules {
     fn resolve(&self, importer: &str, specifier: &str) -> Result<String> {
         let source = self.sources.lock().unwrap().get(importer).cloned();
-        match (source, specifier.strip_prefix("./"), specifier.strip_prefix("../../library/three/js/")) {
+        match (source, specifier.strip_prefix("./"), specifier.strip_prefix("../../../library/three/js/")) {
             (Some(source), ..) => self.resolve_for_user(&source, specifier),
             _ if specifier.starts_with(OURS) || specifier == self.entry() => Ok(specifier.to_owned()),
             (_, Some(script), _) if importer.starts_with(OURS) => Ok(format!("{OURS}{script}")),
-            (.., Some(script)) if importer.starts_with(OURS) => Ok(format!("shadergraft/{script}")),
+            (.., Some(script)) if importer.starts_with(OURS) => Ok(format!("shadergraft/library/three/js/{script}")),
             _ => self.package.resolve(importer, specifier),
         }
     }

@@ -1,8 +1,8 @@
 // Loads the user's file, finds its hook, and runs that on a stock shader.
 
 import * as THREE from 'three';
-import { createMaterial } from '../../library/three/js/materials.js';
-import { Refusal } from '../../library/three/js/refusal.js';
+import { createMaterial } from '../../../library/three/js/materials.js';
+import { Refusal } from '../../../library/three/js/refusal.js';
 import { everyHook, hooksInText, installedHooks, mayHaveHook, waysToHook } from './hooks.js';
 import { describeDefines, describeStage, describeUniforms, editedElsewhere } from './outcome.js';
 import { standIn } from './stand-ins.js';

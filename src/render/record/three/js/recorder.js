@@ -1,7 +1,7 @@
 // A renderer whose context passes each call on to the host, which keeps WebGL's state and records a frame.
 
-import { GL } from '../constants.js';
-import { createRenderer } from '../context.js';
+import { GL } from '../../../../library/three/js/constants.js';
+import { createRenderer } from '../../../../library/three/js/context.js';
 
 /**
  * @typedef {object} Active A uniform or an attribute of a linked program.
@@ -52,7 +52,7 @@ export function createRecorder(host, parameters) {
   /** @type {(active: Active) => object} */
   const describe = (active) => ({ ...active, type: GL[active.type] });
 
-  /** @type {import('../context.js').Methods} */
+  /** @type {import('../../../../library/three/js/context.js').Methods} */
   const methods = {
     createShader: (type) => ({ type }),
     shaderSource: (shader, source) => (shader.source = source),

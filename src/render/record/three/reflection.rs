@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::lower::interface::{Interface, SampleType, ScalarType, Texture, ValueType, ViewDimension};
 use crate::render::scene::Mesh;
 
-/// The `Active` of `js/frame/recorder.js`.
+/// The `Active` of `js/recorder.js`.
 #[derive(Serialize)]
 struct Active {
     name: String,

@@ -1,6 +1,6 @@
 //! Makes a frame by letting three.js draw a scene and recording what it asks of WebGL.
 //!
-//! `js/frame/` builds the scene and passes each GL call to the [`Recorder`]. The project's materials have
+//! `js/` builds the scene and passes each GL call to the [`Recorder`]. The project's materials have
 //! markers for shaders, from which a setup is read as for any variant. three.js's own come whole.
 
 mod call;
@@ -12,6 +12,7 @@ mod vertices;
 
 use std::sync::{Arc, Mutex};
 
+use include_dir::include_dir;
 use indexmap::IndexMap;
 use rquickjs::function::Rest;
 use rquickjs::{Coerced, Ctx, Function, Object};
@@ -19,15 +20,20 @@ use serde_json::json;
 
 use self::call::{Argument, Call, Handle, Names};
 use self::recorder::Recorder;
-use super::ask::{Asker, Marker, defines_json, kind_json, to_js};
-use super::sandbox::{Host, import};
 use crate::base::diagnostic::{Code, Error, Result};
 use crate::base::source::Span;
 use crate::base::stage::Stages;
 use crate::library::Pass;
+use crate::library::three::Three;
+use crate::library::three::ask::{Marker, defines_json, kind_json, to_js};
+use crate::library::three::package::Scripts;
+use crate::library::three::sandbox::{Host, import};
 use crate::render::Shaders;
 use crate::render::frame::Frame;
 use crate::render::scene::{self, Properties, Scene, Uniform, Value};
+
+static SCRIPTS: Scripts =
+    Scripts { folder: "render/record/three/js", files: include_dir!("$CARGO_MANIFEST_DIR/src/render/record/three/js") };
 
 /// What the functions that the script calls have in common.
 struct Session {
@@ -49,7 +55,8 @@ struct Graft {
     marker: Marker,
 }
 
-pub fn record(asker: &Asker, scene: &Scene, shaders: &Arc<dyn Shaders>) -> Result<Frame> {
+pub fn record(three: &Three, scene: &Scene, shaders: &Arc<dyn Shaders>) -> Result<Frame> {
+    let asker = &three.asker;
     let mut grafts = IndexMap::new();
     let mut by_mesh = vec![json!({}); scene.meshes.len()];
     for (index, mesh) in scene.meshes.iter().enumerate() {
@@ -72,7 +79,7 @@ pub fn record(asker: &Asker, scene: &Scene, shaders: &Arc<dyn Shaders>) -> Resul
     let shared = Shared(Arc::new(Mutex::new(Some(session))));
     let canvas = asker.pool.for_scene(|engine| {
         engine.run(|ctx| {
-            let exports = import(ctx, "shadergraft/frame/index.js")?;
+            let exports = import(ctx, &three.package.serve(&SCRIPTS))?;
             let names = exports.get::<_, Object>("GL")?.props().map(|entry| entry.map(|(name, value)| (value, name)));
             let host = shared.host(ctx, &engine.host(), names.collect::<rquickjs::Result<_>>()?)?;
             let arguments = (host, to_js(ctx, scene)?, to_js(ctx, &by_mesh)?);
@@ -93,7 +100,7 @@ pub fn record(asker: &Asker, scene: &Scene, shaders: &Arc<dyn Shaders>) -> Resul
 struct Shared(Arc<Mutex<Option<Session>>>);
 
 impl Shared {
-    /// The `Host` of `js/frame/recorder.js`.
+    /// The `Host` of `js/recorder.js`.
     fn host<'js>(&self, ctx: &Ctx<'js>, host: &Host, names: Names) -> rquickjs::Result<Object<'js>> {
         let functions = Object::new(ctx.clone())?;
         let (shared, engine) = (self.clone(), host.clone());
@@ -144,7 +151,7 @@ impl Session {
     }
 }
 
-/// The place of the key or value at a `Path` of `js/frame/properties.js`.
+/// The place of the key or value at a `Path` of `js/properties.js`.
 fn locate<'a>(scene: &'a Scene, path: &[&str], is_key: bool) -> Option<&'a Span> {
     let mesh = |index: &str| scene.meshes.get(index.parse::<usize>().ok()?);
     let (mut span, mut table, keys): (_, Option<&Properties>, _) = match path {

@@ -1,8 +1,8 @@
 // Sets the properties of three.js objects from the tables of a scene.
 
 import * as THREE from 'three';
-import { convert, isMap, propertiesOf } from '../materials.js';
-import { Refusal } from '../refusal.js';
+import { convert, isMap, propertiesOf } from '../../../../library/three/js/materials.js';
+import { Refusal } from '../../../../library/three/js/refusal.js';
 import { Picture } from './recorder.js';
 
 /** @typedef {(string | number)[]} Path Where a value is in the scene. */

@@ -20,7 +20,7 @@ pub struct Call<'a> {
     pub names: &'a Names,
 }
 
-/// An argument as `js/frame/recorder.js` passes it.
+/// An argument as `js/recorder.js` passes it.
 pub enum Argument {
     Null,
     Number(f64),

@@ -1,11 +1,11 @@
 // Builds a scene out of three.js's own objects, and draws it once into the recorder.
 
 import * as THREE from 'three';
-import { addShadowMaterials, addStockUniforms, createMaterial } from '../materials.js';
+import { addShadowMaterials, addStockUniforms, createMaterial } from '../../../../library/three/js/materials.js';
 import { createColor, Setter } from './properties.js';
 import { createRecorder } from './recorder.js';
 
-export { GL } from '../constants.js';
+export { GL } from '../../../../library/three/js/constants.js';
 
 /** @typedef {import('./properties.js').Color} Color */
 /** @typedef {import('./properties.js').Texture} Texture */
@@ -40,9 +40,9 @@ export { GL } from '../constants.js';
 
 /**
  * @typedef {object} Graft What stands in for the shaders of one pass of a mesh.
- * @property {import('../materials.js').Kind} kind
- * @property {import('../materials.js').Defines} defines
- * @property {import('../materials.js').Stages} markers Equal for meshes that can share a program.
+ * @property {import('../../../../library/three/js/materials.js').Kind} kind
+ * @property {import('../../../../library/three/js/materials.js').Defines} defines
+ * @property {import('../../../../library/three/js/materials.js').Stages} markers Equal for meshes that can share a program.
  */
 /** @typedef {{ color: Graft, depth?: Graft, distance?: Graft }} Grafts */
 
