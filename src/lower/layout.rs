@@ -140,14 +140,13 @@ impl Layout {
     }
 
     fn add_outputs(&mut self, fragment: &Reach, outputs: &mut Vec<Output>) {
-        // An output that `main` never reaches is still written, as zero.
-        let declared = fragment.shader.globals.iter().filter(|global| global.storage == Storage::Output);
-        let declared = declared.map(|global| (&global.item, global.ty.length()));
-        let color = fragment.builtin(BuiltinVariable::FragColor).map(|color| (color, None));
-        let data = fragment.builtin(BuiltinVariable::FragData).map(|it| (it, Some(fragment.frag_data_length(it))));
-        for (global, length) in declared.chain(color).chain(data) {
-            for index in 0..length.unwrap_or(1) {
-                let element = length.and(Some(index));
+        // WebGPU counts every output against the device's limit, so those that are never written are left out.
+        let declared = fragment.globals().filter(|global| global.storage == Storage::Output).map(|global| &global.item);
+        let built_in =
+            [BuiltinVariable::FragColor, BuiltinVariable::FragData].map(|variable| fragment.builtin(variable));
+        for global in declared.chain(built_in.into_iter().flatten()) {
+            for index in fragment.written_elements(global) {
+                let element = global.ty.length().and(Some(index));
                 outputs.push(Output {
                     name: element_name(&global.name, element),
                     ty: std140::value_type(global.ty.element()),

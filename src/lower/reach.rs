@@ -80,21 +80,32 @@ impl Reach {
             .collect()
     }
 
-    /// How many elements of `gl_FragData`, from the first, the stage may write.
-    pub fn frag_data_length(&self, frag_data: &Global) -> u32 {
-        let all = frag_data.ty.length().unwrap_or(1);
-        let lengths = self.functions().flat_map(|function| {
-            let expressions = &function.expressions;
-            expressions.iter().filter_map(move |expr| match expr.kind {
-                ExprKind::Index(base, index)
-                    if matches!(&expressions[base].kind, ExprKind::Global(global) if global.name == frag_data.name) =>
+    /// The elements of an output that the stage may write, in order. What is not an array has one.
+    pub fn written_elements(&self, output: &Global) -> Vec<u32> {
+        let is_output = |kind: &ExprKind| matches!(kind, ExprKind::Global(global) if global.name == output.name);
+        let (mut is_written, mut mentions, mut elements) = (false, 0, Vec::new());
+        for function in self.functions() {
+            for access in function.accesses.iter().filter(|access| access.global.name == output.name) {
+                is_written |= access.writes;
+                mentions += 1;
+            }
+            for expr in function.expressions.iter() {
+                if let ExprKind::Index(base, index) = expr.kind
+                    && is_output(&function.expressions[base].kind)
                 {
-                    Some(super::constant::index(&expressions[index]).map_or(all, |index| index + 1))
+                    elements.extend(super::constant::index(&function.expressions[index]));
                 }
-                _ => None,
-            })
-        });
-        lengths.max().unwrap_or(all)
+            }
+        }
+        match output.ty.length() {
+            _ if !is_written => Vec::new(),
+            Some(_) if elements.len() == mentions => {
+                elements.sort_unstable();
+                elements.dedup();
+                elements
+            }
+            length => (0..length.unwrap_or(1)).collect(),
+        }
     }
 
     fn mention<T>(&mut self, owner: &Declared<T>, accesses: &[Access]) {

@@ -92,8 +92,9 @@ fn a_texture_has_a_sampler_only_if_some_stage_samples_it() {
 }
 
 #[test]
-fn outputs_are_listed_by_element() {
-    let fragment = "layout(location = 1) out uvec2 ids[2]; void main() {}";
+fn outputs_that_are_written_are_listed_by_element() {
+    let fragment = "layout(location = 1) out uvec2 ids[2]; layout(location = 0) out vec4 unused; layout(location = 3) out vec4 read;
+        uniform int k; void main() { ids[k] = uvec2(read); }";
     let expected = json!([
         { "name": "ids[0]", "type": "uvec2", "location": 1 },
         { "name": "ids[1]", "type": "uvec2", "location": 2 },
@@ -101,7 +102,10 @@ fn outputs_are_listed_by_element() {
     assert_eq!(interface(EMPTY, fragment)["outputs"], expected);
 
     let old = "#version 100\n#extension GL_EXT_draw_buffers : require\nvoid main() { gl_FragData[1] = vec4(1); }";
-    assert_eq!(interface("#version 100\nvoid main() {}", old)["outputs"].as_array().unwrap().len(), 2);
+    assert_eq!(
+        interface("#version 100\nvoid main() {}", old)["outputs"],
+        json!([{ "name": "gl_FragData[1]", "type": "vec4", "location": 1 }])
+    );
 }
 
 #[test]
@@ -152,7 +156,6 @@ fn a_stage_has_one_key_for_each_text() {
 fn what_cannot_be_translated_is_refused_where_it_stands() {
     let lookups = [
         ("sampler2DShadow", "textureLod(s, vec3(0), 1.0)"),
-        ("samplerCubeShadow", "texture(s, vec4(1), 1.0)"),
         ("isampler3D", "texture(s, vec3(0))"),
         ("usampler2D", "textureGrad(s, vec2(0), vec2(1), vec2(1))"),
     ];

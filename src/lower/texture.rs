@@ -72,13 +72,10 @@ impl Body<'_, '_> {
                 }
                 return self.on_texture(samplers, call, |this, unit| this.nearest(unit, ty, address));
             }
-            _ if ty.shadow && !is_plain => {
+            // A depth texture has one level, so a bias or gradients change nothing. To name a level says otherwise.
+            (Level::Lod, _) if ty.shadow && !is_plain => {
                 let message = "WGSL cannot choose the level of detail of a shadow lookup";
-                return self.refuse(
-                    call,
-                    message,
-                    "leave out the bias, or give a constant zero for the level or gradients",
-                );
+                return self.refuse(call, message, "give a constant zero for the level");
             }
             // The vertex stage has no derivatives to find a level with.
             (Level::Implicit, _) if self.globals.stage() == Stage::Vertex => SampleLevel::Zero,

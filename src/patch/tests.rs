@@ -52,15 +52,6 @@ impl Library for Tiny {
     fn supplies(&self, _: &Subject, _: &str) -> Result<bool> {
         Ok(false)
     }
-
-    #[cfg(feature = "render")]
-    fn frame(
-        &self,
-        _: &crate::render::scene::Scene,
-        _: &Arc<dyn crate::render::Shaders>,
-    ) -> Result<crate::render::frame::Frame> {
-        unreachable!("patches are not drawn here")
-    }
 }
 
 fn chunks(texts: &[(&str, &str)], owner: Owner) -> Chunks {
