@@ -64,6 +64,9 @@ pub const IMAGE_SIDE: u32 = 8192;
 /// Bytes in the decoded images of one scene, and in the textures and shadow maps that draw it.
 #[cfg(feature = "render")]
 pub const TEXTURE_MEMORY: usize = 1 << 30;
+/// Lights in one scene. Their loops are unrolled, and a driver's time to compile grows with the square of their number.
+#[cfg(feature = "render")]
+pub const SCENE_LIGHTS: usize = 128;
 /// Vertices of all the geometries of one scene.
 #[cfg(feature = "render")]
 pub const VERTICES: usize = 4 << 20;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use image::{Rgba, RgbaImage};
 
 use super::files::{self, Png};
+use super::inputs::InputImages;
 use super::renderer::Plan;
 use super::scene::read_image;
 use crate::base::diagnostic::{Code, Diagnostic, Result};
@@ -64,7 +65,13 @@ pub fn judge(picture: &RgbaImage, plan: &Plan, files: &Files) -> Judgement {
 }
 
 /// Makes a picture its scene's golden image, and gives the path unless that had the same pixels already.
-pub fn update_golden(picture: &RgbaImage, png: &Png, plan: &Plan, files: &Files) -> Result<Option<PathBuf>> {
+pub fn update_golden(
+    picture: &RgbaImage,
+    png: &Png,
+    plan: &Plan,
+    inputs: &InputImages,
+    files: &Files,
+) -> Result<Option<PathBuf>> {
     let Some(golden) = plan.file.golden() else { return Ok(None) };
     let path = plan.source.sibling(&golden.file);
     if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
@@ -73,6 +80,7 @@ pub fn update_golden(picture: &RgbaImage, png: &Png, plan: &Plan, files: &Files)
     } else if read_image(&path, files).is_ok_and(|old| old == *picture) {
         return Ok(None);
     }
+    inputs.allow_update(&path, &plan.name).map_err(|error| error.at(&golden.span(&plan.source)))?;
     files::replace(&path, &png.bytes).map(|()| Some(path))
 }
 

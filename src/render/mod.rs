@@ -9,6 +9,7 @@ mod fit;
 pub mod frame;
 mod gpu;
 mod idle;
+mod inputs;
 mod memo;
 mod preview;
 mod programs;

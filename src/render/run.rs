@@ -11,6 +11,7 @@ use serde::{Serialize, Serializer};
 use super::compare::{self, Judgement, Probe};
 use super::files::{self, Png};
 use super::idle::{self, Effective};
+use super::inputs::InputImages;
 use super::renderer::{Drawn, Patching, Plan, Renderer};
 use super::{Via, report};
 use crate::base::diagnostic::{Allowed, Code, Diagnostic, Result, Severity};
@@ -65,10 +66,7 @@ pub enum Verdict {
 /// Draws the scenes of these names into `out`, and with `update` also into their golden images.
 pub fn run(renderer: &Renderer, names: &[&str], out: &Path, update: bool) -> Result<(Run, Vec<Diagnostic>)> {
     refuse_namesakes(renderer, names)?;
-    let scenes = renderer.project.file.scenes.values();
-    let goldens = scenes.filter_map(|scene| Some(renderer.project.source.sibling(scene.golden()?.value.file)));
-    let goldens = goldens.map(|path| in_real_folder(&path)).collect();
-    let job = Job { renderer, out, update, goldens, effective: Effective::default() };
+    let job = Job { renderer, out, update, inputs: InputImages::of(renderer), effective: Effective::default() };
     let mut outcomes: Vec<_> = names.par_iter().map(|name| job.scene(name)).collect();
     job.effective.warn_of_the_rest(renderer, &mut outcomes);
     let mut diagnostics = Vec::new();
@@ -167,7 +165,7 @@ struct Job<'a> {
     renderer: &'a Renderer,
     out: &'a Path,
     update: bool,
-    goldens: FxHashSet<PathBuf>,
+    inputs: InputImages,
     effective: Effective,
 }
 
@@ -219,7 +217,7 @@ impl Job<'_> {
         let png = outcome.picture.insert(Png::new(picture));
         let files = &self.renderer.project.files;
         if self.update {
-            outcome.updated = compare::update_golden(picture, png, plan, files)?;
+            outcome.updated = compare::update_golden(picture, png, plan, &self.inputs, files)?;
         }
         let Judgement { probes, golden, marked, mut faults } = compare::judge(picture, plan, files);
         let from_stock = stock.filter(|_| golden.is_none()).map(|stock| compare::difference(picture, stock, Some(0)));
@@ -233,11 +231,8 @@ impl Job<'_> {
             Png::new(&marked)
         });
         outcome.diagnostics.extend(faults);
-        let is_golden = |path: &&PathBuf| self.goldens.contains(&in_real_folder(path));
-        if let Some(golden) = [&path, &difference].into_iter().find(is_golden) {
-            let fault = Diagnostic::new(Code::WouldOverwrite, format!("`{}` is a golden image", golden.display()));
-            return Err(fault.help("keep golden images outside the output folder").into());
-        }
+        self.inputs.allow_picture(&path)?;
+        self.inputs.allow_picture(&difference)?;
         files::write(&path, &png.bytes)?;
         outcome.path = Some(path);
         match mismatch {

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use regex::Regex;
 
-use crate::support::{Folder, Run, repository};
+use crate::support::{Folder, Run, repository, three};
 
 const HEADER: &str = "#version 300 es\nprecision highp float;\nuniform float u;\nuniform int k;\nout vec4 color;\n";
 const MATERIAL: &str = "[materials.it]\nbase = 'basic'\npatches = ['patch.toml']\nvariants = {}\n";
@@ -123,6 +123,7 @@ fn projects_that_ask_for_too_much_are_refused() {
         ("render", plane("geometry.args = [1, 1, 100000, 100000]")),
         ("render", plane("properties.map = 'wide.png'")),
         ("render", scene("geometry = 'huge.glb'")),
+        ("render", plane(&"[[scenes.it.lights]]\ntype = 'point'\n".repeat(limit("SCENE_LIGHTS") + 1))),
     ];
     let folder = Folder::with(&[]);
     image::GrayImage::new(limit("IMAGE_SIDE") as u32 + 1, 1).save(folder.join("wide.png")).unwrap();
@@ -134,6 +135,16 @@ fn projects_that_ask_for_too_much_are_refused() {
     folder.write("shadergraft.toml", "chunks = 'own'");
     folder.write(&format!("own/{}it.glsl", "in/".repeat(limit("FOLDER_DEPTH") + 1)), "");
     is_refused(&folder, &["check"]);
+}
+
+#[test]
+fn a_long_loop_is_refused_before_three_js_unrolls_it() {
+    let project = format!("library = '{}'\nmaterials.it = {{ vertex = 'it.vert', fragment = 'it.frag' }}", three(188));
+    let unrolled = "#pragma unroll_loop_start\nfor ( int i = 0; i < 2000000000; i ++ ) { ; }\n#pragma unroll_loop_end";
+    let fragment = format!("void main() {{\n{unrolled}\n}}");
+    let folder = Folder::with(&[("shadergraft.toml", &project), ("it.vert", "void main() {}"), ("it.frag", &fragment)]);
+    let diagnostics = run(&folder, &["build"]).exits(1).diagnostics();
+    assert_eq!((diagnostics.len(), &diagnostics[0]["line"]), (1, &3.into()), "{diagnostics:?}");
 }
 
 #[test]

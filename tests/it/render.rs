@@ -87,6 +87,32 @@ fn only_update_writes_a_golden_and_its_limits_can_be_set() {
 }
 
 #[test]
+fn no_picture_replaces_a_texture_or_the_golden_of_another_scene() {
+    let scene = |name: &str, keys: &str, properties: &str| {
+        let mesh = format!("{{ material = 'it', geometry.type = 'box', properties = {{ {properties} }} }}");
+        format!("[scenes.{name}]\nsize = [8, 8]\nmeshes = [{mesh}]\n{keys}\n")
+    };
+    let cases: [(String, &[&str]); 4] = [
+        (scene("a", "golden = 'kept.png'", "map = './kept.png'"), &["--update"]),
+        (
+            scene("a", "golden = 'kept.png'", "") + &scene("b", "", "map.file = 'kept.png'"),
+            &["--update", "--scene", "a"],
+        ),
+        (scene("a", "golden = 'kept.png'", "") + &scene("b", "golden = 'kept.png'", ""), &["--update", "--scene", "a"]),
+        (scene("kept", "", "map = 'kept.png'"), &["--out", "."]),
+    ];
+    let folder = project("");
+    render(&folder, &[]).succeeds();
+    let kept = std::fs::read(folder.join("dist/renders/square.png")).unwrap();
+    folder.write("kept.png", &kept);
+    for (scenes, arguments) in cases {
+        folder.write("shadergraft.toml", format!("materials.it.base = 'basic'\n{scenes}"));
+        assert_eq!(codes(&render(&folder, arguments).exits(1)), ["would-overwrite"], "{scenes}");
+        assert_eq!(std::fs::read(folder.join("kept.png")).unwrap(), kept, "{scenes}");
+    }
+}
+
+#[test]
 fn a_scene_that_shows_nothing_gets_a_warning_and_one_of_a_single_colour_does_not() {
     let folder = project("camera = { position = [0, 0, 1] }");
     assert!(codes(&render(&folder, &[]).succeeds()).is_empty());

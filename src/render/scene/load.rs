@@ -30,6 +30,10 @@ impl Scene {
         material: &dyn Fn(&str) -> Result<Arc<Material>>,
     ) -> Result<Scene> {
         let reader = Reader::new(source, files);
+        if let Some(light) = file.lights.get(limits::SCENE_LIGHTS) {
+            let message = format!("this light takes the scene past the limit of {} lights", limits::SCENE_LIGHTS);
+            return Err(Diagnostic::new(Code::Limit, message).at(light.span(source)).into());
+        }
         let (mut meshes, mut vertices) = (Vec::new(), 0.0);
         for mesh in &file.meshes {
             let material = material(&mesh.material).map_err(|error| error.at(&mesh.material.span(source)))?;
@@ -204,7 +208,9 @@ impl Reader<'_> {
             }
             (Some(geometry), None) => {
                 let read = match &geometry.value {
-                    Either::Short(path) => model::read(&self.source.sibling(path), self.files).map(Geometry::Vertices),
+                    Either::Short(path) => {
+                        model::read(&self.source.sibling(path), object, self.files).map(Geometry::Vertices)
+                    }
                     Either::Table(solid) => solid.check().map(|()| Geometry::Solid(solid.clone())),
                 };
                 read.map_err(|error| error.at(&geometry.span(self.source)))

@@ -16,7 +16,7 @@ use indexmap::IndexMap;
 use serde::{Serialize, Serializer};
 
 pub use geometry::{Column, Geometry, Listed, Vertices};
-pub use reader::read_image;
+pub use reader::{is_image_path, read_image};
 pub use value::{Color, Image, Properties, Property, Texture, Value};
 
 use crate::base::source::Span;

@@ -140,7 +140,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn is_image_path(text: &str) -> bool {
+pub fn is_image_path(text: &str) -> bool {
     let extension = text.rsplit_once('.').map_or("", |(_, extension)| extension);
     ["png", "jpg", "jpeg"].iter().any(|known| extension.eq_ignore_ascii_case(known))
 }
