@@ -1,13 +1,9 @@
 //! Compiles, links and translates complete shaders.
 
-use std::sync::Mutex;
-
-use rustc_hash::FxHashSet;
-
 use super::fault::{Key, Program};
+use super::translate::{Translation, Translator};
 use crate::base::stage::{Stage, Stages};
 use crate::base::variant::Variant;
-use crate::emit::{self, Translation};
 use crate::glsl::{self, Compiled, Compiler, Problem, Shader};
 use crate::graft::Graft;
 use crate::library::Setup;
@@ -19,8 +15,7 @@ pub struct Checker<'a> {
     pub compiler: &'a Compiler,
     pub targets: Vec<Target>,
     pub progress: &'a dyn Progress,
-    /// The keys of the stages that are known to translate.
-    translatable: Mutex<FxHashSet<u128>>,
+    translator: Translator,
 }
 
 /// Hears how much of the work is done.
@@ -40,11 +35,15 @@ pub struct Verdict {
 
 impl<'a> Checker<'a> {
     pub fn new(compiler: &'a Compiler, targets: Vec<Target>, progress: &'a dyn Progress) -> Self {
-        Checker { compiler, targets, progress, translatable: Mutex::default() }
+        Checker { compiler, targets, progress, translator: Translator::default() }
     }
 
-    /// Judges a program, or a lone stage. Without `keep`, a stage equal to an earlier one is not
-    /// translated again.
+    /// Keeps the translations that it judges, as far as there is room, for the build to emit.
+    pub fn for_build(self) -> Self {
+        Checker { translator: Translator::keeping(), ..self }
+    }
+
+    /// Judges a program, or a lone stage. With `keep`, the verdict has the translation.
     pub fn judge(&self, texts: Stages<Option<&str>>, keep: bool) -> Verdict {
         let compiled = Stages::from_fn(|stage| texts[stage].map(|text| self.compiler.compile(stage, text)));
         let mut problems: Vec<_> =
@@ -81,22 +80,19 @@ impl<'a> Checker<'a> {
         let shaders = compiled.as_ref().map(|compiled| compiled.as_ref().and_then(|compiled| compiled.shader.clone()));
         let program = glsl::link(shaders)?;
         if !self.targets.iter().any(|target| target.is_translated()) {
+            if !keep {
+                return Ok(None);
+            }
             // The manifest describes the program where it can, but GLSL alone asks only for WebGL's word.
-            let lowered = keep.then(|| lower(program).ok()).flatten();
-            return Ok(lowered.map(|lowered| Translation { interface: lowered.interface, files: Vec::new() }));
+            return Ok(lower(program)
+                .ok()
+                .map(|lowered| Translation { interface: lowered.interface, files: Vec::new() }));
         }
         let lowered = lower(program)?;
         let (mut files, mut problems) = (Vec::new(), Vec::new());
         for (stage, compiled) in compiled.iter().filter_map(|(stage, compiled)| Some((stage, compiled.as_ref()?))) {
-            let key = lowered.stage_key(stage, compiled.fingerprint);
-            if !keep && self.translatable.lock().unwrap().contains(&key) {
-                continue;
-            }
-            match emit::translate(&lowered, stage, &self.targets) {
-                Ok(written) => {
-                    self.translatable.lock().unwrap().insert(key);
-                    files.extend(written);
-                }
+            match self.translator.translate(&lowered, (stage, compiled.fingerprint), &self.targets, keep) {
+                Ok(written) => files.extend(written),
                 Err(found) => problems.extend(found),
             }
         }

@@ -1,22 +1,29 @@
 //! Checks the variants of a material, and reports each fault once, where the user can fix it.
 
+mod array_lengths;
 mod blame;
 mod checker;
 mod fault;
 pub mod help;
 pub mod lint;
 mod listed_types;
+mod material;
 mod reference;
+mod shaders;
 mod sweep;
+mod translate;
 mod trial;
 
 use std::sync::atomic::Ordering;
 
+pub use array_lengths::ArrayLengths;
 pub use checker::{Checker, Progress, Verdict};
 pub use fault::Program;
-pub use reference::compare_with_library;
+pub use material::{CheckedMaterial, Depth, Outcome, check_material};
+use reference::compare_with_library;
+pub use shaders::{CheckedShaders, check_shaders};
 pub use sweep::Swept;
-pub use trial::Sink;
+pub use translate::{CheckedProgram, Translation};
 use trial::{Origin, Trials};
 
 use crate::base::diagnostic::{Code, Diagnostic, Severity};
@@ -26,28 +33,22 @@ use crate::graft::Graft;
 use crate::library::Pass;
 
 /// What came of checking one graft.
-pub struct Checked {
+struct GraftOutcome {
     pub diagnostics: Vec<Diagnostic>,
     pub programs: usize,
     pub swept: Option<Swept>,
+    pub array_lengths: ArrayLengths,
 }
 
-/// Checks the listed variants, each of whose programs goes to `sink`, and then those of a sweep.
-pub fn check(
-    graft: &Graft,
-    listed: &[Variant],
-    sweep: bool,
-    checker: &Checker,
-    coverage: &Coverage,
-    sink: Option<Sink>,
-) -> Checked {
+/// Checks the listed variants, and then those of a sweep.
+fn check(graft: &Graft, listed: &[Variant], sweep: bool, checker: &Checker, coverage: &Coverage) -> GraftOutcome {
     let trials = Trials::new(graft, checker, coverage);
-    trials.run(listed, Origin::Listed, sink, |_| ());
+    trials.run(listed, Origin::Listed, |_| ());
     let grounds: Vec<_> = listed.iter().map(|variant| casting(variant, graft.subject.pass)).collect();
     let has_shadows = |variant: &Variant| variant.features.get("shadows").is_some_and(Setting::is_on);
     if graft.subject.pass != Pass::Color && (sweep || !listed.iter().any(has_shadows)) {
         // The emitted module brings the shadow programs, so they never go unchecked.
-        trials.run(if sweep { &grounds } else { &grounds[..1] }, Origin::Swept, None, |_| ());
+        trials.run(if sweep { &grounds } else { &grounds[..1] }, Origin::Swept, |_| ());
     }
     let (swept, mut diagnostics) = match (sweep && !trials.has_listed_errors()).then(|| sweep::sweep(&trials, &grounds))
     {
@@ -55,6 +56,7 @@ pub fn check(
         swept => (swept.and_then(Result::ok), Vec::new()),
     };
     let programs = trials.programs.load(Ordering::Relaxed);
+    let array_lengths = std::mem::take(&mut *trials.array_lengths.lock().unwrap());
     let (findings, refusals) = trials.finish();
     diagnostics.extend(blame::diagnose_all(&findings, graft, checker));
     diagnostics.extend(refusals.into_iter().filter_map(|(origin, variant, refusal)| match (origin, refusal.code) {
@@ -62,7 +64,7 @@ pub fn check(
         (Origin::Swept, Code::LibraryFault) => Some(graft.present(refusal, None, Some(&variant))),
         _ => Some(place_refusal(refusal, &variant, graft, programs > 0)),
     }));
-    Checked { diagnostics, programs, swept }
+    GraftOutcome { diagnostics, programs, swept, array_lengths }
 }
 
 /// A variant with the shadows and the light that it takes to reach a pass, unless it says otherwise.

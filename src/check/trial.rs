@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::fault::{Fault, Key, Program};
-use super::{Checker, Verdict};
+use super::{ArrayLengths, Checker};
 use crate::base::diagnostic::{Code, Diagnostic, Result};
 use crate::base::variant::{Setting, Variant};
 use crate::check::lint::Coverage;
@@ -25,9 +25,6 @@ pub enum Origin {
     Drawn,
 }
 
-/// Something to do with each program that passes, such as to write its files.
-pub type Sink<'a> = &'a (dyn Fn(usize, &Program, &Verdict) -> Result<()> + Sync);
-
 /// The faults of a program, each with whether the stock program has it too.
 type Faults = Arc<[(Fault, bool)]>;
 
@@ -36,6 +33,7 @@ pub struct Trials<'a> {
     pub checker: &'a Checker<'a>,
     pub coverage: &'a Coverage,
     pub programs: AtomicUsize,
+    pub array_lengths: Mutex<ArrayLengths>,
     stock: OnceLock<Option<Graft>>,
     /// The faults of each setup met so far, by its hash.
     verdicts: Mutex<FxHashMap<u128, Faults>>,
@@ -72,6 +70,7 @@ impl<'a> Trials<'a> {
             checker,
             coverage,
             programs: AtomicUsize::new(0),
+            array_lengths: Mutex::default(),
             stock: OnceLock::new(),
             verdicts: Mutex::default(),
             findings: Mutex::default(),
@@ -80,17 +79,11 @@ impl<'a> Trials<'a> {
     }
 
     /// Checks variants on all cores, and gives what `observe` makes of the setups of each.
-    pub fn run<T: Send>(
-        &self,
-        variants: &[Variant],
-        origin: Origin,
-        sink: Option<Sink>,
-        observe: impl Fn(&[Setup]) -> T + Sync,
-    ) -> Vec<T> {
+    pub fn run<T: Send>(&self, variants: &[Variant], origin: Origin, observe: impl Fn(&[Setup]) -> T + Sync) -> Vec<T> {
         self.checker.progress.expect(variants.len());
         let attempt = |(index, variant): (usize, &Variant)| {
             let setups = self.graft.setups(variant).and_then(|setups| {
-                setups.iter().try_for_each(|setup| self.try_setup(index, variant, setup, origin, sink))?;
+                setups.iter().try_for_each(|setup| self.try_setup(index, variant, setup, origin))?;
                 Ok(setups)
             });
             self.checker.progress.advance();
@@ -126,26 +119,17 @@ impl<'a> Trials<'a> {
         (findings, refusals.into_iter().map(|(_, (rank, variant, fault))| (rank.origin, variant, fault)).collect())
     }
 
-    fn try_setup(
-        &self,
-        index: usize,
-        variant: &Variant,
-        setup: &Setup,
-        origin: Origin,
-        sink: Option<Sink>,
-    ) -> Result<()> {
+    fn try_setup(&self, index: usize, variant: &Variant, setup: &Setup, origin: Origin) -> Result<()> {
         self.programs.fetch_add(1, Ordering::Relaxed);
         let hash = hash_of(setup);
-        let known = self.verdicts.lock().unwrap().get(&hash).cloned().filter(|_| sink.is_none());
+        let known = self.verdicts.lock().unwrap().get(&hash).cloned();
         let faults = match known {
             Some(faults) => faults,
             None => {
                 let program = Program::assemble(self.graft, variant, setup)?;
-                let verdict = self.checker.judge(program.texts(), sink.is_some());
+                let verdict = self.checker.judge(program.texts(), false);
                 self.coverage.mark(&program, &verdict);
-                if let Some(sink) = sink.filter(|_| verdict.problems.is_empty()) {
-                    sink(index, &program, &verdict)?;
-                }
+                self.array_lengths.lock().unwrap().merge(ArrayLengths::of(&verdict));
                 let faults: Arc<[_]> = self.compare_with_stock(program.faults(&verdict), variant, setup).into();
                 self.verdicts.lock().unwrap().insert(hash, faults.clone());
                 faults
@@ -178,8 +162,7 @@ impl<'a> Trials<'a> {
     fn refuse(&self, diagnostics: Vec<Diagnostic>, variant: &Variant, rank: Rank) {
         let mut refusals = self.refusals.lock().unwrap();
         for diagnostic in diagnostics {
-            // A full disk fails on every file, and saying so once is enough.
-            let key = if diagnostic.code == Code::Io { String::new() } else { diagnostic.message.clone() };
+            let key = diagnostic.message.clone();
             if refusals.get(&key).is_none_or(|(smallest, ..)| rank < *smallest) {
                 refusals.insert(key, (rank.clone(), variant.clone(), diagnostic));
             }

@@ -9,8 +9,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::print::{self, BAD, BOLD, Format, GOOD, Reporting, counted};
 use crate::base::diagnostic::{Result, Severity};
 use crate::check::Progress;
-use crate::driver::{self, Job, MaterialReport, Report, Session};
-use crate::emit::{Mode, RENAMING};
+use crate::driver::{self, Job, MaterialReport, Mode, RENAMING, Report, Session};
 use crate::project::Target;
 
 #[derive(clap::Args)]

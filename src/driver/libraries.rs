@@ -1,5 +1,6 @@
 //! Finds and loads the library that a project or `--library` names.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
@@ -61,16 +62,37 @@ impl Session {
         Ok(library)
     }
 
-    /// Every file and folder that the jobs so far depend on.
-    pub fn dependencies(&self) -> Vec<PathBuf> {
-        let loaded = self.libraries.0.lock().unwrap();
-        loaded.values().map(|(_, files)| files).chain([&self.files]).flat_map(Files::paths).collect()
+    /// Every file and folder that the jobs so far have read, or tried to.
+    pub fn paths_read(&self) -> Vec<PathBuf> {
+        self.records().iter().flat_map(Files::paths).collect()
     }
 
-    /// Drops the libraries that have read a file for which `has_changed` holds.
-    #[cfg(feature = "cli")]
-    pub fn forget(&self, has_changed: impl Fn(&Path) -> bool) {
-        self.libraries.0.lock().unwrap().retain(|_, (_, files)| !files.paths().iter().any(|path| has_changed(path)));
+    /// Every path at which a change could change the result of those jobs.
+    pub fn dependencies(&self) -> Vec<PathBuf> {
+        self.records().iter().flat_map(Files::dependencies).collect()
+    }
+
+    /// The real path of every file that they have read.
+    pub fn inputs(&self) -> BTreeSet<PathBuf> {
+        self.records().iter().flat_map(Files::inputs).collect()
+    }
+
+    /// Whether anything that they depend on has changed.
+    pub fn has_changed(&self) -> bool {
+        self.records().iter().any(Files::has_changed)
+    }
+
+    /// Starts afresh, but for the libraries whose files are as they were.
+    pub fn refresh(&self) {
+        self.files.forget();
+        self.libraries.0.lock().unwrap().retain(|_, (_, files)| !files.has_changed());
+    }
+
+    /// The session's own record of files, and each library's.
+    fn records(&self) -> Vec<Files> {
+        let mut records = vec![self.files.clone()];
+        records.extend(self.libraries.0.lock().unwrap().values().map(|(_, files)| files.clone()));
+        records
     }
 }
 

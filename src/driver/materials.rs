@@ -1,138 +1,115 @@
-//! Checks and emits the materials of a project on one library.
+//! Checks the materials of a project, on each of its libraries.
 
-use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex};
+use std::path::Path;
+use std::sync::Arc;
 
-use super::{Job, MaterialReport, Report, Session};
+use super::{Checked, Job, MaterialReport, Session, of_material};
 use crate::base::diagnostic::{Code, Diagnostic, Result};
-use crate::base::variant::{Setting, Variant};
-use crate::check::lint::{self, Coverage, UncheckedCode};
-use crate::check::{self, Checker, Program, Verdict};
-use crate::emit::{self, Entry, Manifest, Output};
-use crate::graft::Graft;
-use crate::library::{Catalog, Pass};
+use crate::base::threads;
+use crate::check::lint::UncheckedCode;
+use crate::check::{Checker, Depth, Outcome, Progress, check_material};
+use crate::emit;
+use crate::library::Catalog;
 use crate::project::{Material, Project, Target};
 
-pub struct Run<'a> {
-    pub session: &'a Session,
-    pub job: &'a Job,
-    pub catalog: &'a Catalog,
-    pub checker: &'a Checker<'a>,
-    pub output: Option<&'a Output>,
+impl Session {
+    /// Checks one project. If the job is a build, what has passed is in the result, and nothing is written yet.
+    pub fn check_project<'a>(&'a self, project: &Project, job: &Job, progress: &'a dyn Progress) -> Checked<'a> {
+        let mut run = Run { project, job, checked: Checked::new(project.out()), unchecked: UncheckedCode::default() };
+        let mut libraries: Vec<Option<&Path>> = job.libraries.iter().map(|library| Some(library.as_path())).collect();
+        if libraries.is_empty() {
+            libraries.push(None);
+        }
+        for library in libraries {
+            if let Err(error) = threads::run(|| run.check_on(self, library, progress)) {
+                run.checked.report.diagnostics.extend(error.diagnostics);
+            }
+        }
+        run.checked.report.diagnostics.extend(run.unchecked.finish());
+        run.checked.report.tidy();
+        run.checked
+    }
 }
 
-impl Run<'_> {
-    pub fn project(&self, project: &Project, report: &mut Report, unchecked: &mut UncheckedCode) -> Manifest {
-        let library = self.catalog.library.name();
-        let mut manifest = Manifest::new(Some(library.to_owned()));
+/// The check of one project, as far as it has come.
+struct Run<'a, 'b> {
+    project: &'b Project,
+    job: &'b Job,
+    checked: Checked<'a>,
+    unchecked: UncheckedCode,
+}
+
+impl<'a> Run<'a, '_> {
+    fn check_on(&mut self, session: &'a Session, library: Option<&Path>, progress: &'a dyn Progress) -> Result<()> {
+        let catalog = session.catalog(self.project, library)?;
+        let checker = session.checker(targets(self.project, self.job, &catalog)?, self.job, progress);
+        self.checked.libraries.push(catalog.library.name().to_owned());
+
         let mut names: Vec<_> = self.job.materials.iter().map(String::as_str).collect();
         if names.is_empty() {
-            names.extend(project.material_names());
+            names.extend(self.project.material_names());
         }
         if names.is_empty() {
-            let fault = Diagnostic::new(Code::Config, "this project has no materials").at(project.source.span(0..0));
-            report.diagnostics.push(fault.help("add a table such as `[materials.crates]`, with `base = \"phong\"`"));
+            let start = self.project.source.span(0..0);
+            let fault = Diagnostic::new(Code::Config, "this project has no materials").at(start);
+            return Err(fault.help("add a table such as `[materials.crates]`, with `base = \"phong\"`").into());
         }
         for name in names {
-            let mut outcome = MaterialReport::new(name, library);
-            let mut diagnostics = match project.material(name) {
-                Ok(material) => self.material(&Arc::new(material), &mut outcome, &mut manifest, unchecked),
-                Err(error) => error.diagnostics,
+            let outcome = match self.project.material(name) {
+                Ok(material) => self.check_one(material, &catalog, &checker),
+                Err(error) => Outcome { diagnostics: error.diagnostics, ..Outcome::default() },
             };
-            for diagnostic in &mut diagnostics {
-                diagnostic.context.material.get_or_insert(name.to_owned());
-            }
-            report.add(outcome, diagnostics);
+            let mut summary = MaterialReport::new(name, catalog.library.name());
+            summary.programs = outcome.programs;
+            summary.sweeps = outcome.sweeps;
+            let diagnostics = outcome.diagnostics.into_iter().map(|diagnostic| of_material(diagnostic, name));
+            self.checked.report.add(summary, diagnostics.collect());
+            self.checked.materials.extend(outcome.checked);
         }
-        manifest
-    }
-
-    fn material(
-        &self,
-        material: &Arc<Material>,
-        outcome: &mut MaterialReport,
-        manifest: &mut Manifest,
-        unchecked: &mut UncheckedCode,
-    ) -> Vec<Diagnostic> {
-        let listed = material.listed_variants();
-        let sweep = self.job.sweep || (self.job.build.is_none() && material.variants.is_none());
-        let (mut diagnostics, mut grafts) = (Vec::new(), Vec::new());
-        for graft in Graft::all(self.catalog, material) {
-            match graft {
-                Ok(graft) => grafts.push(graft),
-                Err(error) => diagnostics.extend(error.diagnostics),
-            }
-        }
-        let is_new = self.session.compared.lock().unwrap().insert((material.name.clone(), outcome.library.clone()));
-        let mut comparison =
-            grafts.first().filter(|_| is_new).and_then(|graft| check::compare_with_library(graft, &listed[0]));
-        diagnostics.extend(comparison.take().inspect(|_| self.session.compared.lock().unwrap().clear()));
-
-        let coverages: Vec<_> = grafts.iter().map(Coverage::new).collect();
-        for (graft, coverage) in grafts.iter().zip(&coverages) {
-            let stems = self.output.map(|_| emit::program_stems(graft, &listed)).unwrap_or_default();
-            let entries = Mutex::new(BTreeMap::new());
-            let write = |index: usize, program: &Program, verdict: &Verdict| {
-                let entry =
-                    self.output.map(|output| self.write(&stems[index], program, verdict, output)).transpose()?;
-                entries.lock().unwrap().insert((index, program.setup.side), entry);
-                Ok(())
-            };
-            let checked = check::check(graft, &listed, sweep, self.checker, coverage, self.output.map(|_| &write as _));
-            manifest.programs.extend(entries.into_inner().unwrap().into_values().flatten());
-            let shadowed = with_shadows(graft, &listed, checked.swept.is_some());
-            diagnostics.extend(shadowed.and_then(|variant| lint::stale_shadow(graft, coverage, &variant)));
-            diagnostics.extend(checked.diagnostics);
-            outcome.programs += checked.programs;
-            outcome.sweeps.extend(checked.swept.filter(|_| graft.subject.pass == Pass::Color));
-        }
-        let passed = !diagnostics.iter().any(Diagnostic::is_error);
-        for (graft, coverage) in grafts.iter().zip(&coverages) {
-            unchecked.add(graft, coverage, passed && (sweep || material.variants.is_some()), sweep);
-        }
-        if passed && self.checker.targets.contains(&Target::Js) {
-            diagnostics.extend(
-                self.module(&grafts, &coverages, manifest).err().into_iter().flat_map(|error| error.diagnostics),
-            );
-        }
-        diagnostics.retain(|diagnostic| diagnostic.is_error() || !lint::is_allowed(diagnostic, material));
-        diagnostics
-    }
-
-    /// The `js` target of a material that has passed.
-    fn module(&self, grafts: &[Graft], coverages: &[Coverage], manifest: &mut Manifest) -> Result<()> {
-        let longest = |uniform: &str| coverages.iter().filter_map(|coverage| coverage.longest(uniform)).max();
-        let (written, material) = (emit::js::write(grafts, &longest)?, grafts[0].material.name.clone());
-        let Some(output) = self.output else { return Ok(()) };
-        let stem = emit::file_name(&material);
-        let files = BTreeMap::from([("js", format!("{stem}.js")), ("types", format!("{stem}.d.ts"))]);
-        output.write(&files["js"], written.module.as_bytes())?;
-        output.write(&files["types"], written.types.as_bytes())?;
-        manifest.modules.push(emit::Module { material, files });
         Ok(())
     }
 
-    fn write(&self, stem: &str, program: &Program, verdict: &Verdict, output: &Output) -> Result<Entry> {
-        let Program { graft, variant, setup, .. } = program;
-        let entry = Entry {
-            material: graft.material.name.clone(),
-            base: graft.subject.kind.base().map(String::from),
-            pass: Some(graft.subject.pass).filter(|pass| *pass != Pass::Color),
-            side: setup.side,
-            variant: Variant::clone(variant),
-            ..Entry::default()
+    fn check_one(&mut self, material: Material, catalog: &Catalog, checker: &Arc<Checker<'a>>) -> Outcome<'a> {
+        let is_build = self.job.build.is_some();
+        let depth = if self.job.is_quick {
+            Depth::Quick
+        } else if self.job.sweep || (!is_build && material.variants.is_none()) {
+            Depth::Swept
+        } else {
+            Depth::Listed
         };
-        let stem = setup.side.map_or(stem.to_owned(), |side| format!("{stem}.{side}"));
-        entry.write(&stem, program.texts(), verdict.translation.as_ref(), &self.checker.targets, output)
+        let mut outcome = check_material(&Arc::new(material), catalog, depth, checker, &mut self.unchecked);
+        // A check keeps nothing, but tells of what would stop the module of a build.
+        if !is_build
+            && let Some(checked) = outcome.checked.take()
+            && let Err(error) = emit::module(&[&checked])
+        {
+            outcome.diagnostics.extend(error.diagnostics);
+        }
+        outcome
     }
 }
 
-/// The first checked variant that has shadows on.
-fn with_shadows(graft: &Graft, listed: &[Variant], is_swept: bool) -> Option<Variant> {
-    let found = listed.iter().find(|variant| variant.features.get("shadows").is_some_and(Setting::is_on)).cloned();
-    found.or_else(|| {
-        let mut swept = Some(listed[0].clone()).filter(|first| is_swept && !first.features.contains_key("shadows"))?;
-        swept.set("shadows", Setting::Bool(true));
-        graft.setups(&swept).is_ok().then_some(swept)
-    })
+fn targets(project: &Project, job: &Job, catalog: &Catalog) -> Result<Vec<Target>> {
+    let mut targets = match (&job.targets, &project.file.targets) {
+        (Some(asked), _) => asked.clone(),
+        (None, Some(listed)) => listed.iter().map(|target| target.value).collect(),
+        (None, None) => Target::DEFAULT.into(),
+    };
+    targets.sort();
+    targets.dedup();
+    if catalog.library.revision().is_some() || !targets.contains(&Target::Js) {
+        return Ok(targets);
+    }
+    let message = format!("the `js` target needs three.js, and the library is `{}`", catalog.library.name());
+    let named = project.file.targets.iter().flatten().find(|target| target.value == Target::Js);
+    let fault = match (&job.targets, named) {
+        (Some(_), _) => Diagnostic::new(Code::Usage, message),
+        (None, Some(named)) if job.libraries.is_empty() => {
+            Diagnostic::new(Code::Config, message).at(named.span(&project.source))
+        }
+        // A project that lists `js` can still be tried on another library with `--library`.
+        _ => return Ok(targets.into_iter().filter(|target| *target != Target::Js).collect()),
+    };
+    Err(fault.help("set `library = \"three\"`, or leave `js` out").into())
 }

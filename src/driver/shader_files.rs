@@ -1,4 +1,4 @@
-//! Checks and emits complete shader files, with no project.
+//! Checks complete shader files, with no project.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -7,87 +7,91 @@ use indexmap::IndexMap;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{Job, Report, Session};
-use crate::base::diagnostic::{Code, Diagnostic, Error, Result};
-use crate::base::source::{Owner, Source};
+use super::{Checked, Job, Session};
+use crate::base::diagnostic::{Code, Diagnostic, Result};
+use crate::base::source::Owner;
 use crate::base::stage::{Stage, Stages};
-use crate::check::{Checker, Progress};
-use crate::emit::{self, Entry, Manifest, Output};
-use crate::glsl::{Place, Problem};
+use crate::check::{CheckedShaders, Checker, Progress, check_shaders};
+use crate::emit::file_name;
 use crate::project::Target;
 
 /// Where they are built, having no project to say.
 pub const OUT: &str = "dist";
 
+/// The stage of a shader file, by its ending in any case.
 pub fn stage_of(path: &Path) -> Option<Stage> {
-    Stage::ALL.into_iter().find(|stage| path.extension().is_some_and(|extension| extension == stage.extension()))
+    match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
+        "vert" | "vsh" | "vs" => Some(Stage::Vertex),
+        "frag" | "fsh" | "fs" => Some(Stage::Fragment),
+        _ => None,
+    }
 }
 
-/// `x.vert` and `x.frag` in one folder are a program, and any other file stands alone.
-pub fn run(session: &Session, paths: &[&PathBuf], job: &Job, progress: &dyn Progress) -> Report {
-    let mut report = Report::default();
-    let targets = job.targets.clone().unwrap_or(vec![Target::Glsl, Target::Wgsl, Target::Spirv]);
-    if targets.contains(&Target::Js) {
-        report
-            .diagnostics
-            .push(Diagnostic::new(Code::Usage, "the `js` target needs a project, and these are shader files"));
-        return report;
-    }
-    let mut programs = IndexMap::<_, Stages<Option<&Path>>>::new();
-    for (path, stage) in paths.iter().filter_map(|path| Some((path, stage_of(path)?))) {
-        let stem = std::path::absolute(path).unwrap_or(path.to_path_buf()).with_extension("");
-        programs.entry(stem).or_default()[stage] = Some(path);
-    }
-    let mut namesakes = FxHashMap::<_, usize>::default();
-    let named = programs.into_iter().map(|(path, files)| {
-        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let count = namesakes.entry(name.to_lowercase()).and_modify(|count| *count += 1).or_insert(1);
-        let folder = if *count == 1 { emit::file_name(&name) } else { emit::file_name(&format!("{name}#{count}")) };
-        (format!("{folder}/{}", emit::file_name(&name)), name, files)
-    });
-    let programs: Vec<_> = named.collect();
+/// The files of a program, or of a lone stage.
+struct Pair<'p> {
+    name: String,
+    /// The path of its artifacts, without their suffixes.
+    stem: String,
+    files: Stages<Option<&'p Path>>,
+}
 
-    let checker = Checker::new(&session.compiler, targets, progress);
-    let output = job.build.as_ref().map(|build| build.output(Path::new(OUT)));
-    progress.expect(programs.len());
-    let outcomes = programs.par_iter().map(|(stem, name, files)| {
-        let outcome = program(session, (stem, name), files, &checker, output.as_ref());
-        progress.advance();
-        outcome
-    });
-    let mut manifest = Manifest::new(None);
-    for outcome in outcomes.collect::<Vec<_>>() {
-        match outcome {
-            Ok(entry) => manifest.programs.extend(entry),
-            Err(error) => report.diagnostics.extend(error.diagnostics),
+impl Session {
+    /// `x.vert` and `x.frag` in one folder are a program, and any other file stands alone.
+    pub fn check_shader_files<'a>(&'a self, paths: &[&Path], job: &Job, progress: &'a dyn Progress) -> Checked<'a> {
+        let mut checked = Checked::new(OUT.into());
+        let targets = job.targets.clone().unwrap_or(vec![Target::Glsl, Target::Wgsl, Target::Spirv]);
+        if targets.contains(&Target::Js) {
+            let fault = Diagnostic::new(Code::Usage, "the `js` target needs a project, and these are shader files");
+            checked.report.diagnostics.push(fault);
+            return checked;
+        }
+        let pairs = pair_up(paths);
+        let checker = self.checker(targets, job, progress);
+        progress.expect(pairs.len());
+        let outcomes = pairs.par_iter().map(|pair| {
+            let outcome = self.check_pair(pair, &checker);
+            progress.advance();
+            outcome
+        });
+        for (outcome, pair) in outcomes.collect::<Vec<_>>().into_iter().zip(&pairs) {
+            match outcome {
+                Ok(shaders) => checked.shaders.push((pair.stem.clone(), shaders)),
+                Err(error) => checked.report.diagnostics.extend(error.diagnostics),
+            }
+        }
+        checked.report.programs = pairs.len();
+        checked.report.tidy();
+        checked
+    }
+
+    fn check_pair<'a>(&self, pair: &Pair, checker: &Arc<Checker<'a>>) -> Result<CheckedShaders<'a>> {
+        let read = |stage| pair.files[stage].map(|path| self.files.text(path, Owner::User)).transpose();
+        check_shaders(&pair.name, Stages::try_from_fn(read)?, checker)
+    }
+}
+
+fn pair_up<'p>(paths: &[&'p Path]) -> Vec<Pair<'p>> {
+    let absolute = |path: &Path| std::path::absolute(path).unwrap_or(path.to_owned());
+    let mut programs = IndexMap::<(PathBuf, usize), Stages<Option<&Path>>>::new();
+    for &path in paths {
+        let Some(stage) = stage_of(path) else { continue };
+        // `x.vert` and `x.vsh` are two programs, and a file that is named twice is one.
+        for namesake in 0.. {
+            let slot = &mut programs.entry((absolute(path).with_extension(""), namesake)).or_default()[stage];
+            if slot.is_none_or(|other| absolute(other) == absolute(path)) {
+                *slot = Some(path);
+                break;
+            }
         }
     }
-    report.programs = programs.len();
-    report.finish(job, output.zip(Some(manifest)))
-}
-
-fn program(
-    session: &Session,
-    (stem, name): (&str, &str),
-    files: &Stages<Option<&Path>>,
-    checker: &Checker,
-    output: Option<&Output>,
-) -> Result<Option<Entry>> {
-    let sources =
-        Stages::try_from_fn(|stage| files[stage].map(|path| session.files.text(path, Owner::User)).transpose())?;
-    let texts = sources.as_ref().map(|source| source.as_ref().map(|source| source.text.as_str()));
-    let verdict = checker.judge(texts, output.is_some());
-    Error::unless_empty(verdict.problems.iter().map(|problem| diagnose(problem, name, &sources)).collect())?;
-    let entry = Entry { material: name.to_owned(), ..Entry::default() };
-    output.map(|output| entry.write(stem, texts, verdict.translation.as_ref(), &checker.targets, output)).transpose()
-}
-
-fn diagnose(problem: &Problem, name: &str, sources: &Stages<Option<Arc<Source>>>) -> Diagnostic {
-    let span = |place: &Place| sources[place.stage].as_ref().map(|source| source.span(place.range.clone()));
-    let mut diagnostic = Diagnostic::new(problem.code, &problem.message).maybe_help(problem.help.clone());
-    diagnostic.span = span(&problem.place);
-    diagnostic.labels = problem.labels.iter().filter_map(|(place, text)| Some((span(place)?, text.clone()))).collect();
-    diagnostic.context.material = Some(name.to_owned());
-    diagnostic.context.stage = Some(problem.place.stage);
-    diagnostic
+    let mut namesakes = FxHashMap::<String, usize>::default();
+    let mut pairs = Vec::new();
+    for ((path, _), files) in programs {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let count = namesakes.entry(name.to_lowercase()).or_default();
+        *count += 1;
+        let folder = if *count == 1 { file_name(&name) } else { file_name(&format!("{name}#{count}")) };
+        pairs.push(Pair { stem: format!("{folder}/{}", file_name(&name)), name, files });
+    }
+    pairs
 }

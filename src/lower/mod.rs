@@ -24,6 +24,7 @@ mod tests;
 mod texture;
 mod types;
 mod varyings;
+pub(crate) mod write;
 
 use std::error::Error;
 use std::hash::Hash;
@@ -32,7 +33,7 @@ use std::sync::OnceLock;
 use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
-pub(crate) use self::builder::for_each_operand;
+use self::builder::for_each_operand;
 use self::interface::Interface;
 use self::layout::Layout;
 use self::reach::Reach;
@@ -41,7 +42,7 @@ use crate::base::stage::{Stage, Stages};
 use crate::glsl::{Place, Problem, Program};
 
 /// The checks that writers must add. Indices are clamped in the IR, and WebGL fetches zero from outside a texture.
-pub(crate) const BOUNDS_CHECKS: BoundsCheckPolicies = BoundsCheckPolicies {
+const BOUNDS_CHECKS: BoundsCheckPolicies = BoundsCheckPolicies {
     index: BoundsCheckPolicy::Unchecked,
     buffer: BoundsCheckPolicy::Unchecked,
     image_load: BoundsCheckPolicy::ReadZeroSkipWrite,

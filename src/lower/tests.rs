@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 use super::{Lowered, lower};
 use crate::base::diagnostic::Code;
 use crate::base::stage::{Stage, Stages};
-use crate::emit::{desktop, spirv, wgsl};
 use crate::glsl::{Compiler, Problem, Shader};
+use crate::lower::write::{desktop, spirv, wgsl};
 
 const HEAD: &str = "#version 300 es\nprecision highp float;\nprecision highp int;\n";
 const EMPTY: &str = "void main() {}";

@@ -1,23 +1,20 @@
-//! What the checked programs of a graft have shown: which of its patches' lines they compile, and how long
-//! their arrays get.
+//! What the checked programs of a graft have shown: which of its patches' lines they compile.
 
 use std::sync::Mutex;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use crate::base::source::Span;
 use crate::base::stage::Stage;
 use crate::base::traced::Traced;
 use crate::check::{Program, Verdict};
 use crate::glsl::outline::{self, Item};
-use crate::glsl::{Storage, Type};
 use crate::graft::Graft;
 
 pub struct Coverage {
     /// The first token of each line of the edits' GLSL that is in the graft. Directives do not count.
     pub(super) lines: Vec<Span>,
     pub(super) unseen: Mutex<FxHashSet<Span>>,
-    longest: Mutex<FxHashMap<String, usize>>,
 }
 
 impl Coverage {
@@ -26,7 +23,7 @@ impl Coverage {
         let is_kept = |line: &Span| graft.body.iter().any(|(_, body)| body.offsets_of(line).next().is_some());
         let actions = graft.edits().flat_map(|edit| &edit.actions);
         let lines: Vec<_> = actions.flat_map(|(_, glsl)| line_starts(&glsl.text)).filter(is_kept).collect();
-        Coverage { unseen: Mutex::new(lines.iter().cloned().collect()), lines, longest: Mutex::default() }
+        Coverage { unseen: Mutex::new(lines.iter().cloned().collect()), lines }
     }
 
     pub fn mark(&self, program: &Program, verdict: &Verdict) {
@@ -35,20 +32,6 @@ impl Coverage {
             shader.body.offsets_of(line).any(|offset| verdict.is_live(stage, shader.in_text(offset)))
         };
         self.unseen.lock().unwrap().retain(|line| !Stage::ALL.into_iter().any(|stage| is_live(line, stage)));
-
-        let Some(shaders) = verdict.shaders() else { return };
-        let mut longest = self.longest.lock().unwrap();
-        for global in shaders.iter().flat_map(|(_, shader)| &shader.globals) {
-            if let (Storage::Uniform, Type::Array(_, length)) = (global.storage, &global.ty) {
-                let known = longest.entry(global.name.to_string()).or_default();
-                *known = (*known).max(*length as usize);
-            }
-        }
-    }
-
-    /// The greatest length that an array uniform has in any of the programs.
-    pub fn longest(&self, uniform: &str) -> Option<usize> {
-        self.longest.lock().unwrap().get(uniform).copied()
     }
 }
 

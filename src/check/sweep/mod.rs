@@ -49,7 +49,7 @@ pub fn sweep(trials: &Trials, listed: &[Variant]) -> Result<Swept> {
     let run = |grounds: &[Variant], changes: &[Vec<Choice>], bearing: &Bearing| -> Vec<Option<Macros>> {
         let variants: Vec<_> =
             grounds.iter().flat_map(|ground| changes.iter().map(|change| with(ground, change))).collect();
-        trials.run(&variants, Origin::Swept, None, |setups| bearing.macros(setups))
+        trials.run(&variants, Origin::Swept, |setups| bearing.macros(setups))
     };
     // Single features on every listed variant pair each with every listed value. The other pairs need one
     // ground, and the fullest lets the most of them take effect.

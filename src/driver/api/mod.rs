@@ -10,8 +10,7 @@ use std::sync::Arc;
 #[cfg(feature = "render")]
 pub use self::pictures::Picture;
 use crate::base::diagnostic::{Code, Colors, Diagnostic, Error, Severity};
-use crate::driver::{self, Build, Job, Session};
-use crate::emit::Mode;
+use crate::driver::{self, Build, Job, Mode, Session};
 use crate::project::{self, Target};
 
 /// Builds the project at `path` into `OUT_DIR`. This is all that most build scripts need.
@@ -110,7 +109,7 @@ impl Project {
     pub fn build_script_in(&self, folder: impl AsRef<Path>) -> Result<Report, Error> {
         let unset = || Diagnostic::new(Code::Usage, "`OUT_DIR` is not set: this is not a build script");
         let outcome = self.build(PathBuf::from(std::env::var_os("OUT_DIR").ok_or_else(unset)?).join(folder));
-        for path in self.session.dependencies().iter().filter(|path| path.exists()) {
+        for path in self.session.paths_read().iter().filter(|path| self.session.files.has(path)) {
             // A line end in a path would start an instruction of its own.
             println!("cargo::rerun-if-changed={}", path.to_string_lossy().replace(['\n', '\r'], " "));
         }

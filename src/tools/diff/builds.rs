@@ -7,10 +7,11 @@ use serde::Deserialize;
 
 use super::{FileDiff, Listing, Scope};
 use crate::base::diagnostic::{Code, Diagnostic, Result};
-use crate::base::source::{Files, Owner};
+use crate::base::files::Files;
+use crate::base::source::Owner;
 use crate::base::stage::Stages;
 use crate::base::variant::{Setting, Variant};
-use crate::emit::{self, Manifest};
+use crate::emit::{self, manifest};
 use crate::graft::Graft;
 use crate::library::Pass;
 
@@ -41,7 +42,7 @@ pub fn against_build(
 ) -> Result<Vec<FileDiff>> {
     let is_wanted = |variant: &Variant| scope.variant.is_none_or(|wanted| identity(wanted) == identity(variant));
     let mut earlier = IndexMap::new();
-    for built in read(folder)?.into_iter().filter(|built| is_wanted(&built.variant)) {
+    for built in read(folder, files)?.into_iter().filter(|built| is_wanted(&built.variant)) {
         let pass = built.pass.unwrap_or(Pass::Color);
         if is_chosen(&built.material, pass.shadow_program().or(built.base.as_deref())) {
             earlier.insert((built.material, built.base, pass, built.side, identity(&built.variant)), built.files.glsl);
@@ -52,7 +53,9 @@ pub fn against_build(
             return Ok(("/dev/null".into(), Listing::default()));
         };
         let mut listing = Listing::of_text(&files.text(&path, Owner::Generated)?.text, None);
-        scope.live.inspect(|compiler| listing.keep_live(stage, compiler));
+        if let Some(compiler) = scope.live {
+            listing.keep_live(stage, compiler);
+        }
         Ok((path.display().to_string(), listing))
     };
 
@@ -89,11 +92,11 @@ pub fn against_build(
     Ok(diffs)
 }
 
-fn read(folder: &Path) -> Result<Vec<Built>> {
+fn read(folder: &Path, files: &Files) -> Result<Vec<Built>> {
     let fault =
         |message: String| Diagnostic::new(Code::Usage, message).help("make one with `build --target glsl --out DIR`");
-    let manifest =
-        Manifest::read(folder).ok_or_else(|| fault(format!("there is no build in `{}`", folder.display())))?;
+    let manifest = files.bytes(&folder.join(manifest::FILE_NAME)).ok().and_then(|bytes| manifest::parse(&bytes));
+    let manifest = manifest.ok_or_else(|| fault(format!("there is no build in `{}`", folder.display())))?;
     let built = Vec::deserialize(&manifest["programs"]);
     built.map_err(|_| fault(format!("the build in `{}` does not have the `glsl` target", folder.display())).into())
 }

@@ -1,0 +1,137 @@
+//! Checks a whole material on one library: each base, each pass, and the lints that need them all.
+
+use std::sync::Arc;
+
+use super::lint::{self, Coverage, UncheckedCode};
+use super::{ArrayLengths, CheckedProgram, Checker, Program, Swept, compare_with_library};
+use crate::base::diagnostic::{Diagnostic, Result};
+use crate::base::variant::{Setting, Variant};
+use crate::graft::Graft;
+use crate::library::{Catalog, Pass, Setup};
+use crate::project::Material;
+
+/// How far a check goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Depth {
+    /// The listed variants, with no second opinion from the library. For an answer while the user types.
+    Quick,
+    /// The listed variants.
+    Listed,
+    /// Every variant that the library can make.
+    Swept,
+}
+
+/// What came of checking a material on one library.
+#[derive(Default)]
+pub struct Outcome<'a> {
+    pub diagnostics: Vec<Diagnostic>,
+    pub programs: usize,
+    /// One for each base that was swept.
+    pub sweeps: Vec<Swept>,
+    /// Present unless there is an error.
+    pub checked: Option<CheckedMaterial<'a>>,
+}
+
+/// A material that has passed on one library. Only [`check_material`] makes one, and `emit` takes nothing else.
+///
+/// It holds no program, since 65,536 of them would not fit in memory. Each is made again when it is asked for, mostly
+/// from the checker's caches.
+pub struct CheckedMaterial<'a> {
+    grafts: Vec<Graft>,
+    listed: Vec<Variant>,
+    array_lengths: ArrayLengths,
+    checker: Arc<Checker<'a>>,
+}
+
+pub fn check_material<'a>(
+    material: &Arc<Material>,
+    catalog: &Catalog,
+    depth: Depth,
+    checker: &Arc<Checker<'a>>,
+    unchecked: &mut UncheckedCode,
+) -> Outcome<'a> {
+    let mut outcome = Outcome::default();
+    let listed = material.listed_variants();
+    let mut grafts = Vec::new();
+    for graft in Graft::all(catalog, material) {
+        match graft {
+            Ok(graft) => grafts.push(graft),
+            Err(error) => outcome.diagnostics.extend(crate::Error::from(error).diagnostics),
+        }
+    }
+    if let Some(first) = grafts.first()
+        && depth != Depth::Quick
+    {
+        outcome.diagnostics.extend(compare_with_library(first, &listed[0]));
+    }
+
+    let is_swept = depth == Depth::Swept;
+    let coverages: Vec<_> = grafts.iter().map(Coverage::new).collect();
+    let mut array_lengths = ArrayLengths::default();
+    for (graft, coverage) in grafts.iter().zip(&coverages) {
+        let checked = super::check(graft, &listed, is_swept, checker, coverage);
+        if let Some(variant) = with_shadows(graft, &listed, checked.swept.is_some()) {
+            outcome.diagnostics.extend(lint::stale_shadow(graft, coverage, &variant));
+        }
+        outcome.diagnostics.extend(checked.diagnostics);
+        outcome.programs += checked.programs;
+        if graft.subject.pass == Pass::Color {
+            outcome.sweeps.extend(checked.swept);
+        }
+        array_lengths.merge(checked.array_lengths);
+    }
+
+    let has_passed = !outcome.diagnostics.iter().any(Diagnostic::is_error);
+    let is_whole = has_passed && (is_swept || material.variants.is_some());
+    for (graft, coverage) in grafts.iter().zip(&coverages) {
+        unchecked.add(graft, coverage, is_whole, is_swept);
+    }
+    outcome.diagnostics.retain(|diagnostic| diagnostic.is_error() || !lint::is_allowed(diagnostic, material));
+    if has_passed {
+        outcome.checked = Some(CheckedMaterial { grafts, listed, array_lengths, checker: checker.clone() });
+    }
+    outcome
+}
+
+impl CheckedMaterial<'_> {
+    pub fn material(&self) -> &Material {
+        &self.grafts[0].material
+    }
+
+    /// One for each base, and after each its shadow passes. There is at least one.
+    pub fn grafts(&self) -> &[Graft] {
+        &self.grafts
+    }
+
+    pub fn listed_variants(&self) -> &[Variant] {
+        &self.listed
+    }
+
+    pub fn array_lengths(&self) -> &ArrayLengths {
+        &self.array_lengths
+    }
+
+    pub fn targets(&self) -> &[crate::project::Target] {
+        &self.checker.targets
+    }
+
+    /// The program of one of its grafts for one setup of a listed variant.
+    pub fn program(&self, graft: &Graft, variant: &Variant, setup: &Setup) -> Result<CheckedProgram> {
+        let program = Program::assemble(graft, variant, setup)?;
+        let translation = self.checker.judge(program.texts(), true).translation;
+        Ok(CheckedProgram { glsl: program.shaders.map(|shader| Some(shader.text)), translation })
+    }
+}
+
+/// The first checked variant that has shadows on.
+fn with_shadows(graft: &Graft, listed: &[Variant], is_swept: bool) -> Option<Variant> {
+    if let Some(variant) = listed.iter().find(|variant| variant.features.get("shadows").is_some_and(Setting::is_on)) {
+        return Some(variant.clone());
+    }
+    if !is_swept || listed[0].features.contains_key("shadows") {
+        return None;
+    }
+    let mut swept = listed[0].clone();
+    swept.set("shadows", Setting::Bool(true));
+    graft.setups(&swept).is_ok().then_some(swept)
+}
