@@ -29,6 +29,7 @@ pub(crate) use self::link::{Program, link};
 pub(crate) use self::problem::{Detail, Place, Problem, Punctuation};
 pub(crate) use self::tree::*;
 pub(crate) use self::types::*;
+pub(crate) use self::webgl::WebGl;
 use crate::base::diagnostic::Code;
 use crate::base::stage::Stage;
 
@@ -57,8 +58,13 @@ impl Default for Compiler {
 }
 
 impl Compiler {
+    /// Compiles a shader in the oldest context that has its version.
     pub fn compile(&self, stage: Stage, text: &str) -> Compiled {
-        let text = token::Text::new(stage, text);
+        self.compile_in(WebGl::default(), stage, text)
+    }
+
+    pub fn compile_in(&self, webgl: WebGl, stage: Stage, text: &str) -> Compiled {
+        let text = token::Text::new(webgl, stage, text);
         let source = preprocess::preprocess(&text);
         let fingerprint = fingerprint(stage, &source);
         let (mut shader, mut problems) = (None, source.problems);
@@ -88,7 +94,7 @@ impl Compiler {
 /// The problems and the live text of the preprocessor, with no later step.
 #[cfg(any(fuzzing, test))]
 pub(crate) fn preprocess_alone(stage: Stage, text: &str) -> (Vec<Problem>, Vec<Range<usize>>) {
-    let source = preprocess::preprocess(&token::Text::new(stage, text));
+    let source = preprocess::preprocess(&token::Text::new(WebGl::default(), stage, text));
     (source.problems, source.live)
 }
 

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::lexer::{Lexeme, LexemeKind};
 use super::problem::{Place, Problem};
+use super::webgl::WebGl;
 use crate::base::diagnostic::Code;
 use crate::base::stage::Stage;
 use crate::base::suggest::lookalike;
@@ -86,6 +87,7 @@ impl Token {
 /// The text of one stage.
 pub(super) struct Text<'a> {
     pub stage: Stage,
+    pub webgl: WebGl,
     pub original: &'a str,
     /// The text with each line that ends in a backslash joined to the next.
     pub joined: Cow<'a, str>,
@@ -94,7 +96,7 @@ pub(super) struct Text<'a> {
 }
 
 impl<'a> Text<'a> {
-    pub fn new(stage: Stage, original: &'a str) -> Self {
+    pub fn new(webgl: WebGl, stage: Stage, original: &'a str) -> Self {
         let (mut joined, mut cuts, mut copied) = (String::new(), Vec::new(), 0);
         for at in memchr::memchr_iter(b'\\', original.as_bytes()) {
             let length = match original.as_bytes()[at + 1..] {
@@ -107,7 +109,7 @@ impl<'a> Text<'a> {
             cuts.push((joined.len() as u32, (copied - joined.len()) as u32));
         }
         let joined = if cuts.is_empty() { Cow::Borrowed(original) } else { Cow::Owned(joined + &original[copied..]) };
-        Self { stage, original, joined, cuts }
+        Self { stage, webgl, original, joined, cuts }
     }
 
     pub fn spelling(&self, token: &Token) -> Cow<'_, str> {

@@ -28,10 +28,64 @@ pub(super) const TOTAL_PRIVATE_COMPONENTS: u64 = 1 << 22;
 /// Scalars in any other variable: under 2 GiB at 16 bytes each.
 pub(super) const COMPONENTS: u64 = (1 << 27) - 1;
 
-pub(super) fn token_length(version: Version) -> usize {
-    match version {
-        Version::Es100 => 256,
-        Version::Es300 => 1024,
+/// The context that a shader is compiled in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct WebGl {
+    /// 1 or 2. With none, it is the first that has the shader's version of GLSL ES.
+    number: Option<u8>,
+    /// What the GPU has, but the page has not asked the context for.
+    withheld: Extensions,
+}
+
+impl WebGl {
+    pub const ONE: WebGl = WebGl { number: Some(1), withheld: Extensions(0) };
+    pub const TWO: WebGl = WebGl { number: Some(2), withheld: Extensions(0) };
+
+    /// The same context with no extension of this name, such as `GL_ANGLE_multi_draw`.
+    pub fn without(mut self, name: &str) -> WebGl {
+        let known = [Version::Es100, Version::Es300].into_iter().flat_map(Extension::all);
+        for (_, extension) in known.filter(|(known, _)| *known == name) {
+            self.withheld.set(*extension, true);
+        }
+        self
+    }
+
+    /// The extensions that a shader has here, by the names that `#extension` takes.
+    pub(super) fn extensions(self, version: Version) -> impl Iterator<Item = (&'static str, Extension)> + Clone {
+        Extension::all(version).iter().copied().filter(move |&(_, extension)| {
+            // What the others did is part of GLSL ES 3.00, so WebGL 2 has dropped them.
+            let is_dropped = self.number == Some(2) && version == Version::Es100 && extension != Extension::MultiDraw;
+            !is_dropped && !self.withholds(extension)
+        })
+    }
+
+    /// The macros that the extensions define in a shader.
+    pub(super) fn macros(self, version: Version) -> impl Iterator<Item = &'static str> {
+        // `#extension` takes this older name too, but only the newer one is a macro.
+        self.extensions(version).map(|(name, _)| name).filter(|name| *name != "GL_OVR_multiview")
+    }
+
+    /// The macros that a shader starts with and their values, apart from `__LINE__` and `__FILE__`.
+    pub fn predefined(self, version: Version) -> impl Iterator<Item = (&'static str, u32)> {
+        let number = if version == Version::Es100 { 100 } else { 300 };
+        let fixed = [("__VERSION__", number), ("GL_ES", 1), ("GL_FRAGMENT_PRECISION_HIGH", 1)];
+        fixed.into_iter().chain(self.macros(version).map(|name| (name, 1)))
+    }
+
+    pub(super) fn withholds(self, extension: Extension) -> bool {
+        self.withheld.has(extension)
+    }
+
+    pub(super) fn lacks(self, version: Version) -> bool {
+        self.number == Some(1) && version == Version::Es300
+    }
+
+    pub(super) fn is_two(self, version: Version) -> bool {
+        self.number == Some(2) || version == Version::Es300
+    }
+
+    pub(super) fn token_length(self, version: Version) -> usize {
+        if self.is_two(version) { 1024 } else { 256 }
     }
 }
 
@@ -48,7 +102,7 @@ pub(super) enum Extension {
 }
 
 impl Extension {
-    /// Each one that a version has, by the name that `#extension` takes and that is defined as a macro.
+    /// Each one that a version has in some context.
     pub fn all(version: Version) -> &'static [(&'static str, Self)] {
         match version {
             Version::Es100 => &[

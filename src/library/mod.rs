@@ -7,19 +7,24 @@ pub mod folder;
 #[cfg(feature = "three")]
 pub mod three;
 
+mod bases;
 mod catalog;
+mod feature;
 
 use std::any::Any;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+pub use bases::{BASES, Base, SHADOWS_JS, base, base_includes};
 pub use catalog::Catalog;
+pub use feature::Feature;
 use indexmap::IndexMap;
 
 use crate::base::diagnostic::Result;
 use crate::base::source::Span;
-use crate::base::stage::Stages;
+use crate::base::stage::{Stage, Stages};
 use crate::base::variant::{Setting, Settings, Variant};
+use crate::glsl::WebGl;
 
 /// A source of stock shaders. It is shared by the threads that check variants.
 pub trait Library: Any + Send + Sync {
@@ -46,15 +51,25 @@ pub trait Library: Any + Send + Sync {
     /// The top chunks of each program, by the name that `base` takes.
     fn programs(&self) -> &IndexMap<String, Stages<Chunk>>;
 
-    /// What a sweep of this subject varies.
+    /// What a proof of this subject varies. Some may have no effect on it.
     fn features(&self, subject: &Subject) -> Result<Vec<Feature>>;
+
+    /// Those of `macros` that the library's prefix can set, but that no variant of any base does.
+    fn unreached(&self, _macros: &[&str]) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+
+    /// Whether a patch may define one of the library's macros by itself. Most stand for a map or a light, and would
+    /// promise the library something that is not there.
+    fn is_plain_define(&self, name: &str) -> bool {
+        name.starts_with("USE_UV")
+    }
 
     /// One setup for each program that draws this variant: nearly always one, and none for a shadow pass
     /// that the variant never reaches.
     ///
-    /// Fails with `unknown-feature`, the feature in backticks first in the message; with
-    /// `impossible-variant` if its features exclude each other; or with `library-fault` if the library
-    /// cannot draw it.
+    /// Fails with `unknown-feature`; with `impossible-variant` if its features exclude each other; or with
+    /// `library-fault` if the library cannot draw it. The first two have the keys at fault as their cause.
     fn setups(&self, subject: &Subject, variant: &Variant) -> Result<Vec<Setup>>;
 
     /// What the library's own assembly makes of a `body` with no includes, for the first of
@@ -129,6 +144,27 @@ impl Pass {
             Pass::Distance => Some("distance"),
         }
     }
+
+    /// The property of a mesh that holds the material of a shadow pass.
+    pub fn shadow_property(self) -> Option<&'static str> {
+        match self {
+            Pass::Color => None,
+            Pass::Depth => Some("customDepthMaterial"),
+            Pass::Distance => Some("customDistanceMaterial"),
+        }
+    }
+
+    /// The variant with the shadows and the light that it takes to have this pass, unless it says otherwise.
+    pub fn reached_by(self, mut variant: Variant) -> Variant {
+        let light = match self {
+            Pass::Color => return variant,
+            Pass::Depth => "dirLights",
+            Pass::Distance => "pointLights",
+        };
+        variant.features.entry("shadows".into()).or_insert(Setting::Bool(true));
+        variant.features.entry(light.into()).or_insert(Setting::Int(1));
+        variant
+    }
 }
 
 /// All that a variant changes about a program.
@@ -143,6 +179,26 @@ pub struct Setup {
     pub side: Option<&'static str>,
     /// Whether the program draws points.
     pub points: bool,
+    /// The context that the program is compiled in.
+    pub webgl: WebGl,
+}
+
+impl Setup {
+    /// The names and bodies of the macros that a stage's prefix defines outside any `#if`, in order.
+    pub fn macros(&self, stage: Stage) -> impl Iterator<Item = (&str, &str)> {
+        let mut depth = 0;
+        self.prefix[stage].lines().filter_map(move |line| {
+            let directive = line.trim_start().strip_prefix('#')?.trim_start();
+            if directive.starts_with("if") {
+                depth += 1;
+            } else if directive.starts_with("endif") {
+                depth -= 1;
+            }
+            let definition = directive.strip_prefix("define")?.trim();
+            let (name, body) = definition.split_at(definition.find([' ', '\t', '(']).unwrap_or(definition.len()));
+            (depth == 0).then(|| (name, body.trim_start()))
+        })
+    }
 }
 
 /// The pragmas by which a library unrolls loops.
@@ -156,12 +212,4 @@ pub struct Unrolling {
     pub any_spacing: bool,
     /// Whether `UNROLLED_LOOP_INDEX` is replaced in the loop's body.
     pub index_macro: bool,
-}
-
-/// A variant key that can change a program.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Feature {
-    pub name: String,
-    /// The values worth trying besides the default, the simplest first.
-    pub values: Vec<Setting>,
 }

@@ -49,6 +49,7 @@ pub fn source(material: &Material, revision: Option<u32>) -> Arc<Source> {
     let shape = match base {
         "sprite" => "scale = 3",
         "points" => "geometry = { type = \"sphere\", args = [1.5, 24, 12] }\nproperties.size = 0.1",
+        "line" => "geometry = { type = \"box\", args = [2, 2, 2] }\nrotation = [0.4, 0.6, 0]",
         "dashed" => "geometry = { type = \"box\", args = [2, 2, 2] }\nrotation = [0.4, 0.6, 0]\nproperties.scale = 8",
         // Such shaders often ignore the camera, and expect a quad that fills clip space.
         _ if matches!(material.kinds[0].0, Kind::Own { raw: true, .. }) => {

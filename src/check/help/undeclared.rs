@@ -146,8 +146,7 @@ impl Search<'_> {
         variant.defines.insert(name.to_owned(), Setting::Bool(true));
         let setups = self.program.graft.setups(&variant).ok()?;
         let program = Program::assemble(self.program.graft, &variant, setups.first()?).ok()?;
-        // A define that stands for a map or a light would promise the library something that is not there.
-        let is_plain = name.starts_with("USE_UV")
+        let is_plain = self.program.graft.catalog.library.is_plain_define(name)
             || !self.program.graft.catalog.chunks().any(|chunk| chunk.code.text().contains(name));
         (is_plain && self.checker.judge(program.texts(), false).problems.is_empty()).then(|| name.to_owned())
     }

@@ -102,7 +102,7 @@ impl Bearing {
                 *theirs == effects && !self.partners.contains(&(first.name.clone(), feature.name.clone()))
             };
             if !effects.is_empty() && !kinds.iter().any(stands_for) {
-                kinds.push((Feature { name: feature.name.clone(), values }, effects));
+                kinds.push((Feature { values, ..feature.clone() }, effects));
             }
         }
         kinds.into_iter().map(|(feature, _)| feature).collect()

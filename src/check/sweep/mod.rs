@@ -34,7 +34,7 @@ pub fn sweep(trials: &Trials, listed: &[Variant]) -> Result<Swept> {
     let graft = trials.graft;
     let mut features = graft.catalog.library.features(&graft.subject)?;
     let material = &graft.material;
-    for Feature { name, values } in &mut features {
+    for Feature { name, values, .. } in &mut features {
         let is_listed = material.variants.as_ref().is_some_and(|variants| variants.key(name).is_some());
         let is_new = |value: &Setting| !is_listed && listed[0].features.get(name) != Some(value);
         values.retain(|value| is_new(value) && material.needs.admits(&with(&listed[0], &[(name, value)])));

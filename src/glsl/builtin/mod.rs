@@ -7,7 +7,7 @@ mod variables;
 pub(super) use self::functions::{Family, Overload, family, function_names};
 pub(super) use self::variables::{Predeclared, predeclared, predeclared_names};
 use super::tree::Version;
-use super::webgl::{Extension, Extensions};
+use super::webgl::{Extension, Extensions, WebGl};
 use crate::base::stage::Stage;
 
 /// What a shader is compiled as.
@@ -15,6 +15,7 @@ use crate::base::stage::Stage;
 pub(super) struct Dialect {
     pub stage: Stage,
     pub version: Version,
+    pub webgl: WebGl,
     pub extensions: Extensions,
 }
 
@@ -66,7 +67,17 @@ impl Availability {
             Self { stage: Some(stage), .. } if stage != dialect.stage => {
                 format!("`{name}` exists only in the {stage} shader")
             }
-            _ => format!("`{name}` needs `#extension {} : enable`", form.extension?.name(dialect.version)?),
+            _ => {
+                let extension = form.extension?;
+                let switch = extension.name(dialect.version)?;
+                if dialect.webgl.macros(dialect.version).any(|known| known == switch) {
+                    format!("`{name}` needs `#extension {switch} : enable`")
+                } else if dialect.webgl.withholds(extension) {
+                    format!("`{name}` needs `{switch}`, which nothing has turned on in this context")
+                } else {
+                    format!("`{name}` needs `{switch}`, which WebGL 2 has dropped: write GLSL ES 3.00")
+                }
+            }
         })
     }
 }

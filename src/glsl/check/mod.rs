@@ -80,7 +80,7 @@ pub(super) fn check(parser: &Parser, cache: &Cache<Checked>, settings: &Settings
     let mut checker = Checker {
         parser,
         tokens: &parser.outline.tokens,
-        dialect: Dialect { stage, version, extensions: Extensions::default() },
+        dialect: Dialect { stage, version, webgl: parser.text.webgl, extensions: Extensions::default() },
         extensions: settings.extensions,
         scopes: Scopes::new(stage),
         row_major: false,

@@ -80,6 +80,10 @@ impl Preprocessor<'_> {
                 return self.halt(Code::Syntax, at, "WebGL has only `#version 100` and `#version 300 es`");
             }
         };
+        if self.text.webgl.lacks(self.out.version) {
+            let help = "if the app gives its renderer a WebGL 2 context, list `webgl = 2` among the variants";
+            self.report(Code::Syntax, name, "this program is for WebGL 1, which has no GLSL ES 3.00").help(help);
+        }
         if self.out.version == Version::Es300 && self.line_number(name.spelled.start) > 1 {
             self.report(Code::Syntax, name, "`#version 300 es` must be on the very first line");
         }
@@ -98,23 +102,44 @@ impl Preprocessor<'_> {
         }
         self.expect_end(name, &line[3..]);
         let version = self.out.version;
-        if version == Version::Es300 && !self.out.tokens.is_empty() {
-            self.report(Code::Syntax, name, "in GLSL ES 3.00, `#extension` must come before all code");
+        if self.text.webgl.is_two(version) && !self.out.tokens.is_empty() {
+            let dialect = if version == Version::Es300 { "GLSL ES 3.00" } else { "WebGL 2" };
+            self.report(Code::Syntax, name, format!("in {dialect}, `#extension` must come before all code"));
+        } else if behavior.is("disable") && !self.out.tokens.is_empty() {
+            self.report(Code::Syntax, behavior, "`disable` must come before all code");
         }
 
         let mut state = self.out.extensions.last().map(|&(_, state)| state).unwrap_or_default();
-        let known = Extension::all(version);
-        let mut named = known.iter().filter(|(name, _)| subject.is("all") || subject.is(name)).peekable();
+        let known = self.text.webgl.extensions(version);
+        let mut named = known.clone().filter(|(name, _)| subject.is("all") || subject.is(name)).peekable();
         if subject.is("all") && turns_on {
             self.report(Code::Syntax, behavior, "`all` takes only `warn` or `disable`");
         } else if named.peek().is_none() && behavior.is("require") {
-            let message = format!("{version} has no extension `{}`", self.text.spelling(&subject));
-            let help = format!("it has {}", suggest::listed(known.iter().map(|(name, _)| name)));
-            self.report(Code::Undeclared, subject, message).help(help);
+            self.lacks_extension(subject);
         }
-        named.for_each(|&(_, extension)| state.set(extension, !behavior.is("disable")));
+        named.for_each(|(_, extension)| state.set(extension, !behavior.is("disable")));
         self.out.extensions.push((self.out.tokens.len() as u32, state));
         Ok(())
+    }
+
+    fn lacks_extension(&mut self, subject: Token) {
+        let (version, webgl, name) = (self.out.version, self.text.webgl, self.text.spelling(&subject));
+        let elsewhere = Extension::all(version).iter().find(|(known, _)| subject.is(known));
+        let (message, help) = match elsewhere {
+            Some(&(_, extension)) if webgl.withholds(extension) => (
+                format!("nothing has turned on the extension `{name}` in this context"),
+                format!("ask for it in the material, or put this line and its uses under `#ifdef {name}`"),
+            ),
+            Some(_) => (
+                format!("in WebGL 2, {version} has no extension `{name}`"),
+                "write GLSL ES 3.00, which needs no extension for this".to_owned(),
+            ),
+            None => (
+                format!("{version} has no extension `{name}`"),
+                format!("it has {}", suggest::listed(webgl.macros(version))),
+            ),
+        };
+        self.report(Code::Undeclared, subject, message).help(help);
     }
 
     fn pragma(&mut self, line: &[Token]) {

@@ -14,8 +14,6 @@ use crate::glsl::counted;
 use crate::glsl::lexer::LexemeKind;
 use crate::glsl::problem::Detail;
 use crate::glsl::token::{Bytes, Id, Token};
-use crate::glsl::tree::Version;
-use crate::glsl::webgl::Extension;
 
 /// No line end is a token, so its kind is free to mark the end of a replacement.
 const MARKER: LexemeKind = LexemeKind::Newline;
@@ -95,17 +93,10 @@ impl Macros {
 
 impl Preprocessor<'_> {
     pub(super) fn predefine(&mut self) {
-        let version = self.out.version;
-        let fixed = [
-            ("__LINE__", Macro::Line),
-            ("__FILE__", Macro::File),
-            ("__VERSION__", Macro::Number(if version == Version::Es100 { 100 } else { 300 })),
-            ("GL_ES", Macro::Number(1)),
-            ("GL_FRAGMENT_PRECISION_HIGH", Macro::Number(1)),
-        ];
-        let extensions = Extension::all(version).iter().map(|&(name, _)| (name, Macro::Number(1)));
+        let places = [("__LINE__", Macro::Line), ("__FILE__", Macro::File)];
+        let numbers = self.text.webgl.predefined(self.out.version).map(|(name, value)| (name, Macro::Number(value)));
         self.macros.by_name.clear();
-        self.macros.by_name.extend(fixed.into_iter().chain(extensions).map(|(name, value)| (Id::of(name), value)));
+        self.macros.by_name.extend(places.into_iter().chain(numbers).map(|(name, value)| (Id::of(name), value)));
     }
 
     pub(super) fn define(&mut self, directive: Token, line: &[Token]) -> Result<(), Halt> {

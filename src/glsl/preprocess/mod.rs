@@ -13,7 +13,7 @@ use super::lexer::{Lexeme, LexemeKind, Lexer};
 use super::problem::Problem;
 use super::token::{Bytes, Text, Token};
 use super::tree::Version;
-use super::webgl::{self, Extensions};
+use super::webgl::Extensions;
 use crate::base::diagnostic::Code;
 use crate::base::limits;
 
@@ -145,7 +145,7 @@ impl Preprocessor<'_> {
     fn vet(&mut self, lexeme: Lexeme) -> Result<(), Halt> {
         if lexeme.kind == LexemeKind::OpenComment {
             self.open_comment(lexeme.range.start)
-        } else if lexeme.range.len() > webgl::token_length(self.out.version) {
+        } else if lexeme.range.len() > self.text.webgl.token_length(self.out.version) {
             self.too_long(lexeme.range)
         } else {
             Ok(())
@@ -155,7 +155,7 @@ impl Preprocessor<'_> {
     #[cold]
     fn too_long(&mut self, range: Range<usize>) -> Result<(), Halt> {
         let token = Token::new(self.lexer.text, Lexeme { kind: LexemeKind::Word, range });
-        let most = webgl::token_length(self.out.version);
+        let most = self.text.webgl.token_length(self.out.version);
         self.halt(Code::Limit, token, format!("this token is longer than the {most} characters that WebGL allows"))
     }
 

@@ -3,7 +3,7 @@
 use super::manifest::Feature;
 use super::{Folder, describe};
 use crate::base::config::At;
-use crate::base::diagnostic::{Code, Diagnostic, Result};
+use crate::base::diagnostic::{Cause, Code, Diagnostic, Result};
 use crate::base::stage::Stages;
 use crate::base::suggest::{did_you_mean, listed};
 use crate::base::variant::{Setting, Settings, Variant};
@@ -28,16 +28,31 @@ impl Folder {
         let has_prefix = !matches!(subject.kind, Kind::Own { raw: true, .. });
         let matters =
             |feature: &Feature| feature.count.as_ref().map_or(has_prefix, |word| subject.words.contains(word));
-        let values = |key: &str, feature: &Feature| match feature {
-            Feature { count: Some(_), .. } => vec![Setting::Int(1), Setting::Int(2)],
-            Feature { values, .. } if !values.is_empty() => values.keys().skip(1).map(|name| setting(name)).collect(),
-            _ if self.manifest.is_number(key) => vec![Setting::Float(0.5)],
-            _ => vec![Setting::Bool(true)],
+        let features = self.manifest.features(&subject.kind).filter(|(_, feature)| matters(feature));
+        let describe = |(key, feature): (&str, &Feature)| {
+            let mut values = self.values_of(key, feature);
+            let implied = features.clone().filter(|(_, other)| includes(feature, other));
+            library::Feature {
+                is_count: feature.count.is_some(),
+                is_lighting: key.ends_with("Lights"),
+                implies: implied.map(|(other, _)| other.to_owned()).collect(),
+                ..library::Feature::new(key, values.remove(0), values)
+            }
         };
-        (self.manifest.features(&subject.kind).filter(|(_, feature)| matters(feature)))
-            .map(|(key, feature)| library::Feature { name: key.into(), values: values(key, feature) })
-            .filter(|feature| !feature.values.is_empty())
-            .collect()
+        features.clone().map(describe).filter(|feature| !feature.values.is_empty()).collect()
+    }
+
+    /// The default of a feature, and then the values to try.
+    fn values_of(&self, key: &str, feature: &Feature) -> Vec<Setting> {
+        if feature.count.is_some() {
+            vec![Setting::Int(0), Setting::Int(1), Setting::Int(2)]
+        } else if !feature.values.is_empty() {
+            feature.values.keys().map(|name| setting(name)).collect()
+        } else if self.manifest.is_number(key) {
+            vec![Setting::Int(0), Setting::Float(0.5)]
+        } else {
+            vec![Setting::Bool(false), Setting::Bool(true)]
+        }
     }
 
     /// Refuses a key that the material does not have, and a value that its feature does not take.
@@ -54,7 +69,7 @@ impl Folder {
                 }
             };
             if let Some(fault) = fault {
-                return Err(fault.into());
+                return Err(fault.caused_by(Cause::VariantKeys(vec![key.clone()])).into());
             }
         }
         Ok(())
@@ -96,7 +111,7 @@ impl Folder {
             }
             defines.extend(defined(feature, value).iter().map(|name| (name.to_string(), Setting::Bool(true))));
         }
-        let lines: String = defines.iter().map(|(name, value)| directive(name, value)).collect();
+        let lines: String = defines.iter().map(|(name, value)| value.directive(name)).collect();
         let prefix = match subject.kind {
             Kind::Own { raw: true, .. } => Stages::default(),
             _ => self.prefix.as_ref().map(|file| with_defines(&file.text, &lines)),
@@ -121,6 +136,12 @@ pub fn refusal(key: &str, feature: &Feature, value: &Setting) -> Option<Diagnost
     Some(fault.maybe_help(did_you_mean(&value.to_string(), names)))
 }
 
+/// Whether a feature defines all that another does and more, as `instanceColor` does for `instancing`.
+fn includes(feature: &Feature, other: &Feature) -> bool {
+    let is_defined = |name: &At<String>| feature.defines.iter().any(|own| **own == **name);
+    (1..feature.defines.len()).contains(&other.defines.len()) && other.defines.iter().all(is_defined)
+}
+
 fn count(value: &Setting) -> Option<u32> {
     match *value {
         Setting::Bool(on) => Some(on.into()),
@@ -142,14 +163,6 @@ fn defined<'a>(feature: &'a Feature, value: Option<&Setting>) -> &'a [At<String>
 /// The setting that a key of `values` spells.
 fn setting(name: &str) -> Setting {
     serde_json::from_str(name).unwrap_or_else(|_| Setting::Text(name.into()))
-}
-
-fn directive(name: &str, value: &Setting) -> String {
-    match value {
-        Setting::Bool(false) => String::new(),
-        Setting::Bool(true) => format!("#define {name}\n"),
-        value => format!("#define {name} {value}\n"),
-    }
 }
 
 /// Puts defines at the top of a prefix, below the `#version` that has to come first.

@@ -78,7 +78,7 @@ fn every_swept_value_changes_the_program() {
     let folder = Folder::builtin().unwrap();
     for subject in folder.programs().keys().map(|name| base(name)) {
         let plain = setups(&folder, &subject, "").unwrap();
-        for Feature { name, values } in folder.features(&subject).unwrap() {
+        for Feature { name, values, .. } in folder.features(&subject).unwrap() {
             for value in values {
                 assert_ne!(setups(&folder, &subject, &format!("{name}={value}")).unwrap(), plain, "{name}={value}");
             }

@@ -15,6 +15,7 @@ use crate::base::diagnostic::{Code, Diagnostic, Result};
 use crate::base::limits;
 use crate::base::stage::Stages;
 use crate::base::variant::{Setting, Settings, Variant};
+use crate::glsl::WebGl;
 use crate::library::{Kind, Pass, Setup, Subject, Unrolling};
 
 const MARKER: &str = "@";
@@ -152,7 +153,7 @@ impl Marker {
         split_at_marker(&mut text.fragment)?;
         let counts = self.words.iter().cloned().zip(filled.split(' ').map(String::from)).collect();
         let prefix = if self.has_prefix { text } else { Stages::default() };
-        Ok(Setup { prefix, counts, unrolling: self.unrolling, side, points })
+        Ok(Setup { prefix, counts, unrolling: self.unrolling, side, points, webgl: WebGl::default() })
     }
 }
 

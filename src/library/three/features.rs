@@ -68,5 +68,9 @@ pub fn features(asker: &Asker, subject: &Subject) -> Result<Vec<Feature>> {
             kept.push(property);
         }
     }
-    Ok(kept.into_iter().chain(scene).map(|Candidate { name, values, .. }| Feature { name, values }).collect())
+    Ok(kept
+        .into_iter()
+        .chain(scene)
+        .map(|Candidate { name, values, .. }| Feature::new(&name, Setting::Bool(false), values))
+        .collect())
 }

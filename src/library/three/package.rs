@@ -107,6 +107,7 @@ impl Modules for Package {
     fn load(&self, name: &str) -> Result<Vec<u8>> {
         let script = self.scripts.lock().unwrap().iter().find_map(|scripts| scripts.text(name));
         match script {
+            Some(table) if name.ends_with(".json") => Ok([b"export default ", table].concat()),
             Some(script) => Ok(script.to_vec()),
             None => self.files.bytes(&self.folder.join(name.strip_prefix(THEIRS).unwrap_or(name))),
         }

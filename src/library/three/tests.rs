@@ -54,7 +54,7 @@ fn fault(revision: u32, base: &str, variant: &str) -> Diagnostic {
 #[test]
 fn every_release_has_every_base() {
     for revision in PINNED {
-        assert_eq!(three(revision).programs().len(), 14, "r{revision}");
+        assert_eq!(three(revision).programs().len(), 15, "r{revision}");
         for base in three(revision).programs().keys() {
             let setup = setup(revision, base, "");
             assert_eq!(setup.points, base == "points");
@@ -220,7 +220,7 @@ fn features_are_those_that_can_change_a_program() {
         let features = three(revision).features(&subject(base)).unwrap();
         features
             .iter()
-            .flat_map(|Feature { name, values }| values.iter().map(move |value| format!("{name}={value}")))
+            .flat_map(|Feature { name, values, .. }| values.iter().map(move |value| format!("{name}={value}")))
             .collect()
     };
     let has = |features: &[String], wanted: &str| features.iter().any(|feature| feature.starts_with(wanted));

@@ -124,12 +124,13 @@ impl Reader<'_> {
 
     fn mesh(&self, mesh: &At<written::Mesh>, material: &Material) -> Result<Mesh> {
         let base = self.base(mesh, material)?;
-        let object = mesh.object.unwrap_or(match base.as_deref() {
-            Some("points") => Object::Points,
-            Some("dashed") => Object::Line,
-            Some("sprite") => Object::Sprite,
-            _ => Object::Mesh,
-        });
+        let object =
+            mesh.object.unwrap_or(match base.as_deref().and_then(crate::library::base).map(|base| base.object) {
+                Some("Points") => Object::Points,
+                Some("Line") => Object::Line,
+                Some("Sprite") => Object::Sprite,
+                _ => Object::Mesh,
+            });
         if mesh.instances.is_some() && object != Object::Mesh {
             let message = format!("only a `Mesh` can have instances, and this is drawn as `{object:?}`");
             return Err(self.fault(&mesh.material, message).into());

@@ -1,7 +1,9 @@
 // Makes three.js materials, and sets properties from values that were written in TOML.
 
 import * as THREE from 'three';
+import bases from './bases.json' with { type: 'json' };
 import { Refusal } from './refusal.js';
+import { setUpShadow } from './shadows.js';
 
 /** @typedef {boolean | number | string} Setting */
 /** @typedef {{ base: string } | { lights: boolean, fog: boolean, raw: boolean }} Kind */
@@ -13,22 +15,7 @@ import { Refusal } from './refusal.js';
  *
  * @type {Record<string, { material: string, object: string }>}
  */
-export const BASES = {
-  basic: { material: 'MeshBasicMaterial', object: 'Mesh' },
-  lambert: { material: 'MeshLambertMaterial', object: 'Mesh' },
-  phong: { material: 'MeshPhongMaterial', object: 'Mesh' },
-  standard: { material: 'MeshStandardMaterial', object: 'Mesh' },
-  physical: { material: 'MeshPhysicalMaterial', object: 'Mesh' },
-  toon: { material: 'MeshToonMaterial', object: 'Mesh' },
-  matcap: { material: 'MeshMatcapMaterial', object: 'Mesh' },
-  normal: { material: 'MeshNormalMaterial', object: 'Mesh' },
-  depth: { material: 'MeshDepthMaterial', object: 'Mesh' },
-  distance: { material: 'MeshDistanceMaterial', object: 'Mesh' },
-  points: { material: 'PointsMaterial', object: 'Points' },
-  sprite: { material: 'SpriteMaterial', object: 'Sprite' },
-  dashed: { material: 'LineDashedMaterial', object: 'Line' },
-  shadow: { material: 'ShadowMaterial', object: 'Mesh' },
-};
+export const BASES = Object.fromEntries(bases.map((base) => [base.name, base]));
 
 /**
  * Properties that hold one of three.js's constants, with the ending of those constants' names.
@@ -83,13 +70,8 @@ export function objectClassOf(kind) {
  * @param {any} object
  */
 export function addShadowMaterials(object) {
-  object.customDepthMaterial = new THREE.MeshDepthMaterial();
-  object.customDistanceMaterial = new THREE.MeshDistanceMaterial();
-  // A release that has this program keeps shadows in colour textures.
-  if (THREE.ShaderLib.distanceRGBA) object.customDepthMaterial.depthPacking = THREE.RGBADepthPacking;
-  for (const flag of ['skinning', 'morphTargets']) {
-    if (object.material[flag]) object.customDepthMaterial[flag] = object.customDistanceMaterial[flag] = true;
-  }
+  object.customDepthMaterial = setUpShadow(new THREE.MeshDepthMaterial(), object.material, THREE.ShaderLib);
+  object.customDistanceMaterial = setUpShadow(new THREE.MeshDistanceMaterial(), object.material, THREE.ShaderLib);
 }
 
 /**
