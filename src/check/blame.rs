@@ -3,9 +3,9 @@
 
 use std::sync::Arc;
 
-use super::Checker;
-use super::fault::{Fault, Program};
+use super::fault::Fault;
 use super::trial::{Finding, Origin};
+use super::{Checker, Program};
 use crate::base::diagnostic::{Code, Diagnostic, Severity};
 use crate::base::source::Span;
 use crate::check::help;

@@ -8,6 +8,7 @@ pub mod help;
 pub mod lint;
 mod listed_types;
 mod material;
+mod program;
 mod reference;
 mod shaders;
 mod sweep;
@@ -18,8 +19,8 @@ use std::sync::atomic::Ordering;
 
 pub use array_lengths::ArrayLengths;
 pub use checker::{Checker, Progress, Verdict};
-pub use fault::Program;
 pub use material::{CheckedMaterial, Depth, Outcome, check_material};
+pub use program::Program;
 use reference::compare_with_library;
 pub use shaders::{CheckedShaders, check_shaders};
 pub use sweep::Swept;

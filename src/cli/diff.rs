@@ -78,7 +78,7 @@ impl Diff {
         let mut materials: Vec<_> = subjects.iter().map(|subject| &subject.material).collect();
         materials.dedup_by_key(|material| &material.name);
         let mut grafts =
-            materials.into_iter().flat_map(|material| Graft::all(catalog, material)).collect::<Result<Vec<_>>>()?;
+            materials.into_iter().flat_map(|material| Graft::all(catalog, material)).collect::<Result<Vec<_>, _>>()?;
         grafts.retain(|graft| is_chosen(&graft.material.name, graft.base()));
         diff::against_build(folder, &grafts, is_chosen, scope, &session.files)
     }

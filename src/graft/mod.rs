@@ -1,6 +1,9 @@
 //! Turns a material into shaders: includes and edits once, then counts, unrolling and the prefix for each
 //! variant.
 
+mod failure;
+#[cfg(test)]
+mod tests;
 mod unroll;
 
 use std::ops::Range;
@@ -8,6 +11,7 @@ use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
 
+pub(crate) use self::failure::Failure;
 use crate::base::diagnostic::{Code, Context, Diagnostic, Error, Result};
 use crate::base::limits;
 use crate::base::source::{Owner, Source, Span};
@@ -15,10 +19,9 @@ use crate::base::stage::{Stage, Stages};
 use crate::base::suggest::{did_you_mean, listed};
 use crate::base::traced::Traced;
 use crate::base::variant::{Settings, Variant};
-use crate::check::help;
 use crate::glsl::outline;
 use crate::library::{Catalog, Kind, Pass, Setup, Subject, Unrolling};
-use crate::patch::{self, Document, Edit, IncludeFault};
+use crate::patch::{self, Document, Edit, Fault};
 use crate::project::Material;
 
 /// How many unrolled bodies a graft keeps. Variants that differ only in their prefix share one.
@@ -48,7 +51,7 @@ pub struct Assembled {
 
 impl Graft {
     /// Every graft of a material: one for each base, and after each its shadow passes.
-    pub fn all(catalog: &Catalog, material: &Arc<Material>) -> Vec<Result<Graft>> {
+    pub(crate) fn all(catalog: &Catalog, material: &Arc<Material>) -> Vec<Result<Graft, Failure>> {
         let passes = Graft::passes(catalog, material);
         let pairs = material.kinds.iter().flat_map(|(kind, _)| passes.clone().map(move |pass| (kind, pass)));
         pairs.map(|(kind, pass)| Graft::new(catalog, material, kind, pass)).collect()
@@ -62,23 +65,23 @@ impl Graft {
         })
     }
 
-    pub fn new(catalog: &Catalog, material: &Arc<Material>, kind: &Kind, pass: Pass) -> Result<Graft> {
+    pub(crate) fn new(catalog: &Catalog, material: &Arc<Material>, kind: &Kind, pass: Pass) -> Result<Graft, Failure> {
         check_bases(material, catalog)?;
-        let mut includes = Stages::<Vec<IncludeFault>>::default();
+        let mut faults = Stages::<Vec<Fault>>::default();
         let mut documents = match (pass.shadow_program().or(kind.base()), &material.sources) {
             (None, Some(sources)) => {
-                Stages::from_fn(|stage| Document::of_source(&sources[stage], catalog, &mut includes[stage]))
+                Stages::from_fn(|stage| Document::of_source(&sources[stage], catalog, &mut faults[stage]))
             }
             (program, _) => {
                 let tops = top_chunks(program.unwrap_or_default(), catalog, material)?;
-                Stages::from_fn(|stage| Document::of_program(&tops[stage], catalog, &mut includes[stage]))
+                Stages::from_fn(|stage| Document::of_program(&tops[stage], catalog, &mut faults[stage]))
             }
         };
-        let edit_faults = Stages::from_fn(|stage| {
+        for stage in Stage::ALL {
             let edits: Vec<_> =
                 edits_of(material, kind, pass, catalog).filter(|edit| edit.stages.contains(&stage)).collect();
-            patch::apply(&mut documents[stage], &edits, stage, catalog, &mut includes[stage])
-        });
+            patch::apply(&mut documents[stage], &edits, stage, catalog, &mut faults[stage]);
+        }
         let declarations = &material.patches.declarations;
         patch::declare(&mut documents, declarations, is_raw(kind, pass), catalog);
 
@@ -100,23 +103,15 @@ impl Graft {
         let (catalog, material) = (catalog.clone(), material.clone());
         let graft = Graft { catalog, material, subject, documents, body, count_words, unrolled: Mutex::default() };
 
-        let mut diagnostics = Vec::new();
-        for stage in Stage::ALL {
-            let unknown = includes[stage].iter().take(limits::SHADER_PROBLEMS).map(|fault| match fault {
-                IncludeFault::Unknown { name, span } => help::unknown_chunk(name, span, &graft.catalog),
-                IncludeFault::Other(diagnostic) => Diagnostic::clone(diagnostic),
-            });
-            let lost = edit_faults[stage].iter().map(|fault| match &fault.lost {
-                Some(lost) => help::lost_place(fault.diagnostic.clone(), lost, stage, &graft),
-                None => fault.diagnostic.clone(),
-            });
-            diagnostics.extend(unknown.chain(lost).map(|diagnostic| graft.present(diagnostic, Some(stage), None)));
-        }
-        Error::unless_empty(diagnostics).map(|()| graft)
+        let in_stage =
+            |stage, faults: Vec<_>| faults.into_iter().take(limits::SHADER_PROBLEMS).map(move |fault| (stage, fault));
+        let faults: Vec<_> =
+            in_stage(Stage::Vertex, faults.vertex).chain(in_stage(Stage::Fragment, faults.fragment)).collect();
+        if faults.is_empty() { Ok(graft) } else { Err(Failure::Incomplete { graft: Box::new(graft), faults }) }
     }
 
     /// The same program with no patches, and no chunks overridden.
-    pub fn stock(&self) -> Result<Graft> {
+    pub(crate) fn stock(&self) -> Result<Graft, Failure> {
         let material = Arc::new(self.material.with_patches(Default::default()));
         Graft::new(&self.catalog.stock(), &material, &self.subject.kind, self.subject.pass)
     }

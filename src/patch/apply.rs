@@ -5,8 +5,10 @@ use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
 
-use super::document::{Content, Document, Group, IncludeFault, Segment, Time, View};
+use super::document::{Content, Document, Group, Segment, Time, View};
 use super::edit::{Action, Count, Edit, Needle, NeedleKind, times};
+use super::fault::Fault;
+use super::order;
 use super::search::{self, Found, Lost};
 use crate::base::diagnostic::{Cause, Code, Diagnostic};
 use crate::base::limits;
@@ -18,46 +20,29 @@ use crate::library::Catalog;
 /// How many of an ambiguous place's occurrences are shown.
 const SHOWN: usize = 3;
 
-/// An edit that could not be made.
-pub struct EditFault {
-    pub diagnostic: Diagnostic,
-    /// What to look for elsewhere, if the place was never there.
-    pub lost: Option<Lost>,
-}
-
 /// Makes each edit whose place is found. The edit at index `i` has the time `i + 1`.
-pub fn apply(
-    document: &mut Document,
-    edits: &[&Edit],
-    stage: Stage,
-    catalog: &Catalog,
-    includes: &mut Vec<IncludeFault>,
-) -> Vec<EditFault> {
-    let (mut faults, mut failed) = (Vec::new(), Vec::<&Edit>::new());
+pub fn apply(document: &mut Document, edits: &[&Edit], stage: Stage, catalog: &Catalog, faults: &mut Vec<Fault>) {
+    let mut failed = Vec::<&Edit>::new();
     for (index, edit) in edits.iter().enumerate() {
-        if document.is_abandoned() {
+        if document.is_abandoned() || failed.len() == limits::SHADER_PROBLEMS {
             break;
         }
         let view = document.view();
-        let fault = match search::find(&edit.place, &view) {
+        let earlier = &edits[..index];
+        match search::find(&edit.place, &view) {
             Ok((needle, found)) => match choose(edit, needle, found, &view, stage) {
                 Ok(found) => {
-                    Splicer { edit, needle, time: index + 1, catalog, includes }.splice(document, &view, &found);
+                    Splicer { edit, needle, earlier, catalog, faults }.splice(document, &view, &found);
                     continue;
                 }
-                Err(diagnostic) => Some(EditFault { diagnostic: *diagnostic, lost: None }),
+                Err(diagnostic) => faults.push(Fault::Explained(diagnostic)),
             },
             // The place would have come from an edit that is reported already.
-            Err(lost) if failed.iter().any(|failed| would_add(failed, &lost)) => None,
-            Err(lost) => Some(explain_loss(*lost, edit, &edits[..index], document, stage)),
-        };
-        faults.extend(fault);
-        failed.push(edit);
-        if failed.len() == limits::SHADER_PROBLEMS {
-            break;
+            Err(lost) if failed.iter().any(|failed| would_add(failed, &lost)) => {}
+            Err(lost) => faults.push(removal(edit, earlier, document).map_or(Fault::Lost(lost), Fault::from)),
         }
+        failed.push(edit);
     }
-    faults
 }
 
 /// Holds the occurrences to the edit's `count`, and picks its `nth`.
@@ -109,17 +94,10 @@ fn would_add(edit: &Edit, lost: &Lost) -> bool {
 }
 
 /// Looks back for the edit that took the place away.
-fn explain_loss(lost: Lost, edit: &Edit, earlier: &[&Edit], document: &Document, stage: Stage) -> EditFault {
-    let culprit = earlier.iter().enumerate().rev().find_map(|(time, culprit)| {
+fn removal(edit: &Edit, earlier: &[&Edit], document: &Document) -> Option<Diagnostic> {
+    let (needle, culprit) = earlier.iter().enumerate().rev().find_map(|(time, culprit)| {
         search::find(&edit.place, &document.view_at(time)).ok().map(|(needle, _)| (needle, culprit))
-    });
-    let Some((needle, culprit)) = culprit else {
-        let wanted: Vec<_> = lost.alternatives.iter().map(Needle::describe).collect();
-        let inside = lost.inside.as_ref().map(|inside| format!("{} of ", inside.describe())).unwrap_or_default();
-        let message = format!("cannot find {} in {inside}the {stage} stage", wanted.join(" or "));
-        let diagnostic = Diagnostic::new(Code::AnchorNotFound, message).at(lost.alternatives[0].span.clone());
-        return EditFault { diagnostic: diagnostic.caused_by(Cause::Text), lost: Some(lost) };
-    };
+    })?;
     let (place, theirs) = (needle.describe(), &culprit.span.source);
     let diagnostic = if Arc::ptr_eq(theirs, &edit.span.source) {
         Diagnostic::new(Code::AnchorNotFound, format!("{place} was removed by an earlier edit of this patch"))
@@ -133,16 +111,15 @@ fn explain_loss(lost: Lost, edit: &Edit, earlier: &[&Edit], document: &Document,
         .help(format!("list `{ours}` first in `patches`, or let `{theirs}` keep what it replaces"))
     };
     let removal = culprit.place.steps().next_back().map_or(&culprit.span, |step| &step[0].span);
-    let diagnostic = diagnostic.at(needle.span.clone()).label(removal.clone(), "removed by this edit");
-    EditFault { diagnostic, lost: None }
+    Some(diagnostic.at(needle.span.clone()).label(removal.clone(), "removed by this edit"))
 }
 
 struct Splicer<'a> {
     edit: &'a Edit,
     needle: &'a Needle,
-    time: Time,
+    earlier: &'a [&'a Edit],
     catalog: &'a Catalog,
-    includes: &'a mut Vec<IncludeFault>,
+    faults: &'a mut Vec<Fault>,
 }
 
 impl Splicer<'_> {
@@ -152,21 +129,26 @@ impl Splicer<'_> {
         document.split(view, ranges.flat_map(|range| [range.start, range.end]).collect());
         let split = document.view();
 
+        let time = self.earlier.len() + 1;
+        let places: Vec<_> =
+            found.iter().map(|found| found.segments.clone().unwrap_or_else(|| split.segments(&found.bytes))).collect();
+        // Found before anything is removed, which would hide what a place lies in.
+        let is_same_place = |added: Time| self.earlier.get(added - 1).is_some_and(|edit| edit.place.names(self.needle));
+        let wants_end = self.edit.actions.iter().any(|(action, _)| *action == Action::After);
+        let ends = if wants_end { order::ends_of(document, &places, is_same_place) } else { Vec::new() };
+
         let mut insertions = Vec::new();
-        for found in found {
-            let place = found.segments.clone().unwrap_or_else(|| split.segments(&found.bytes));
+        for (nth, (found, place)) in found.iter().zip(places).enumerate() {
             let body = found.body.clone().unwrap_or_default();
             for (action, glsl) in &self.edit.actions {
                 let index = match action {
                     Action::Before | Action::Replace => place.start,
-                    Action::After => past_earlier_additions(document, place.end),
-                    Action::Start => {
-                        past_earlier_additions(document, split.segments(&(body.start - 1..body.start)).end)
-                    }
+                    Action::After => ends[nth],
+                    Action::Start => order::past_additions(document, split.segments(&(body.start - 1..body.start)).end),
                     Action::End => split.segments(&(body.end..body.end + 1)).start,
                 };
                 if *action == Action::Replace {
-                    remove(document, place.clone(), self.time);
+                    remove(document, place.clone(), time);
                 }
                 if !document.is_abandoned() {
                     let text = self.set_apart(fill_groups(&glsl.text, found, view), *action, found, &view.text);
@@ -174,7 +156,7 @@ impl Splicer<'_> {
                         action: *action,
                         chunk: found.segments.as_ref().map(|_| self.needle.text.clone()),
                     };
-                    insertions.push((index, document.group(group, &text, self.time, self.catalog, self.includes)));
+                    insertions.push((index, document.group(group, &text, time, self.catalog, self.faults)));
                 }
             }
         }
@@ -248,16 +230,6 @@ fn fill_groups(glsl: &Traced, found: &Found, view: &View) -> Traced {
     }
     filled.push_part(glsl, copied..glsl.len());
     filled
-}
-
-/// Skips what earlier edits put behind the same place, so that GLSL stands in the order applied.
-fn past_earlier_additions(document: &Document, mut index: usize) -> usize {
-    while let Some(Content::Open(Group::Insertion { action: Action::After | Action::Start, .. })) =
-        document.segments.get(index).map(|segment| &segment.content)
-    {
-        index = document.group_end(index);
-    }
-    index
 }
 
 /// Removes the text of these segments, and the groups that lie wholly among them.

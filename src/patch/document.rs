@@ -12,6 +12,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::edit::Action;
+use super::fault::Fault;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::limits;
 use crate::base::source::Span;
@@ -79,25 +80,19 @@ pub struct View {
     pub includes: Vec<(String, Range<usize>)>,
 }
 
-/// An `#include` that could not be expanded.
-pub enum IncludeFault {
-    Unknown { name: String, span: Span },
-    Other(Box<Diagnostic>),
-}
-
 /// As in three.js, an include starts its line, and counts in dead branches and block comments too.
 static INCLUDE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?m)^[ \t]*#include +<([0-9A-Za-z_./-]+)>").unwrap());
 
 impl Document {
     /// A stage that starts from the user's own source.
-    pub fn of_source(source: &Span, catalog: &Catalog, faults: &mut Vec<IncludeFault>) -> Document {
+    pub fn of_source(source: &Span, catalog: &Catalog, faults: &mut Vec<Fault>) -> Document {
         let mut document = Document::default();
         document.segments = document.expand(&source.into(), 0, catalog, faults);
         document
     }
 
     /// A stage that starts from a program's top chunk, or from the project's chunk of that name.
-    pub fn of_program(top: &Chunk, catalog: &Catalog, faults: &mut Vec<IncludeFault>) -> Document {
+    pub fn of_program(top: &Chunk, catalog: &Catalog, faults: &mut Vec<Fault>) -> Document {
         let mut expander =
             Expander { segments: Vec::new(), open: Vec::new(), intake: Intake::default(), time: 0, catalog, faults };
         let chunk = catalog.own.get(&*top.name).unwrap_or(top);
@@ -143,7 +138,7 @@ impl Document {
         text: &Traced,
         time: Time,
         catalog: &Catalog,
-        faults: &mut Vec<IncludeFault>,
+        faults: &mut Vec<Fault>,
     ) -> Vec<Segment> {
         let segment = |content| Segment { content, added: time, removed: None };
         let mut segments = vec![segment(Content::Open(group))];
@@ -208,7 +203,7 @@ impl Document {
         self.intake.is_abandoned
     }
 
-    fn expand(&mut self, text: &Traced, time: Time, catalog: &Catalog, faults: &mut Vec<IncludeFault>) -> Vec<Segment> {
+    fn expand(&mut self, text: &Traced, time: Time, catalog: &Catalog, faults: &mut Vec<Fault>) -> Vec<Segment> {
         let mut expander =
             Expander { segments: Vec::new(), open: Vec::new(), intake: self.intake, time, catalog, faults };
         expander.text(text);
@@ -243,7 +238,7 @@ struct Expander<'a> {
     intake: Intake,
     time: Time,
     catalog: &'a Catalog,
-    faults: &'a mut Vec<IncludeFault>,
+    faults: &'a mut Vec<Fault>,
 }
 
 impl Expander<'_> {
@@ -288,7 +283,7 @@ impl Expander<'_> {
             None if candidates.iter().any(Option::is_some) => {
                 self.abandon(Code::Cycle, format!("chunk `{name}` includes itself"), span);
             }
-            None => self.faults.push(IncludeFault::Unknown { name: name.to_owned(), span }),
+            None => self.faults.push(Fault::UnknownChunk { name: name.to_owned(), span }),
         }
         None
     }
@@ -314,7 +309,7 @@ impl Expander<'_> {
 
     fn abandon(&mut self, code: Code, message: String, span: Span) {
         if !std::mem::replace(&mut self.intake.is_abandoned, true) {
-            self.faults.push(IncludeFault::Other(Box::new(Diagnostic::new(code, message).at(span))));
+            self.faults.push(Diagnostic::new(code, message).at(span).into());
         }
     }
 }

@@ -1,5 +1,6 @@
 //! One edit of a patch: its place, its actions and its filters.
 
+use std::mem::discriminant;
 use std::sync::Arc;
 
 use regex::Regex;
@@ -13,6 +14,7 @@ use crate::base::source::{Files, Owner, Source, Span};
 use crate::base::stage::Stage;
 use crate::base::traced::Traced;
 use crate::base::variant::Setting;
+use crate::glsl::lex;
 use crate::library::{Kind, Pass};
 
 #[derive(Clone, Debug)]
@@ -218,6 +220,15 @@ impl Place {
             function: needles(&file.function, &|name, _| Ok((NeedleKind::Function, name.into())))?,
             pattern: [texts, regexes].concat(),
         })
+    }
+
+    /// Whether its last step searches for the same as a needle, among its alternatives.
+    pub fn names(&self, needle: &Needle) -> bool {
+        let is_alike = |other: &Needle| {
+            let [ours, theirs] = [needle, other].map(|needle| lex(&needle.text).map(|token| &needle.text[token.range]));
+            discriminant(&needle.kind) == discriminant(&other.kind) && ours.eq(theirs)
+        };
+        self.steps().next_back().is_some_and(|step| step.iter().any(is_alike))
     }
 
     /// The steps that the edit gives, the outermost first.

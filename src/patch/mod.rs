@@ -6,12 +6,12 @@ mod declarations;
 mod declare;
 mod document;
 mod edit;
+mod fault;
 mod file;
 mod needs;
+mod order;
 mod params;
 mod search;
-#[cfg(test)]
-mod tests;
 mod types;
 mod values;
 mod versions;
@@ -23,8 +23,9 @@ pub use apply::apply;
 pub use control::Control;
 pub use declarations::{Declarations, Global, Uniform, check_name};
 pub use declare::declare;
-pub use document::{Content, Document, Group, IncludeFault, Segment, Time, View};
+pub use document::{Content, Document, Group, Segment, Time, View};
 pub use edit::{Action, Count, Edit, Needle, NeedleKind, Place};
+pub use fault::Fault;
 pub use needs::Needs;
 pub use params::Value;
 #[cfg(all(feature = "cli", feature = "three"))]

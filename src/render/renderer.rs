@@ -171,7 +171,7 @@ impl Renderer {
     fn graft(&self, material: &Arc<Material>, kind: &Kind, pass: Pass, patching: &Patching) -> Result<Arc<Graft>> {
         self.grafts.get((material.name.clone(), kind.clone(), pass, patching.clone()), || {
             let (catalog, patches) = match patching {
-                Patching::All => return Graft::new(&self.catalog, material, kind, pass).map(Arc::new),
+                Patching::All => return Ok(Arc::new(Graft::new(&self.catalog, material, kind, pass)?)),
                 Patching::Stock => (self.catalog.stock(), Default::default()),
                 Patching::Without(path) => {
                     let mut patches = material.patches.clone();
@@ -182,7 +182,7 @@ impl Renderer {
                     (self.catalog.clone(), patches)
                 }
             };
-            Graft::new(&catalog, &Arc::new(material.with_patches(patches)), kind, pass).map(Arc::new)
+            Ok(Arc::new(Graft::new(&catalog, &Arc::new(material.with_patches(patches)), kind, pass)?))
         })
     }
 }

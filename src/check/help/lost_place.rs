@@ -1,22 +1,50 @@
 //! Where a place or a chunk that was not found has gone.
 
 use super::history::{self, Namespace};
-use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::diagnostic::{Diagnostic, Error};
 use crate::base::source::Span;
 use crate::base::stage::Stage;
 use crate::base::suggest::{did_you_mean, pasted};
 use crate::base::variant::Variant;
 use crate::glsl::lex;
 use crate::glsl::outline::{Outline, Role};
-use crate::graft::Graft;
+use crate::graft::{Failure, Graft};
 use crate::library::Catalog;
-use crate::patch::{Lost, Needle, NeedleKind, View, find_in_text};
+use crate::patch::{Fault, Lost, Needle, NeedleKind, View, find_in_text};
 
-pub fn unknown_chunk(name: &str, span: &Span, catalog: &Catalog) -> Diagnostic {
+/// The diagnostics of a graft that failed, with their help. Every command gets them through this, by `?`.
+impl From<Failure> for Error {
+    fn from(failure: Failure) -> Error {
+        let (graft, faults) = match failure {
+            Failure::Refused(error) => return error,
+            Failure::Incomplete { graft, faults } => (graft, faults),
+        };
+        let explain = |(stage, fault): (Stage, Fault)| {
+            let diagnostic = fault.diagnostic(stage);
+            let explained = match &fault {
+                Fault::UnknownChunk { name, .. } => unknown_chunk(diagnostic, name, &graft.catalog),
+                Fault::Lost(lost) => or_show_text(lost_place(diagnostic, lost, stage, &graft), stage, &graft),
+                Fault::Explained(_) => diagnostic,
+            };
+            graft.present(explained, Some(stage), None)
+        };
+        Error { diagnostics: faults.into_iter().map(explain).collect() }
+    }
+}
+
+fn unknown_chunk(diagnostic: Diagnostic, name: &str, catalog: &Catalog) -> Diagnostic {
     let nearest = || did_you_mean(name, catalog.chunks().map(|chunk| &*chunk.name));
     let help = history::explain(Namespace::Chunk, name, catalog.library.revision()).or_else(nearest);
-    let help = help.unwrap_or("`shadergraft chunks` lists the chunks that there are".into());
-    Diagnostic::new(Code::UnknownChunk, format!("there is no chunk `{name}` to include")).at(span.clone()).help(help)
+    diagnostic.help(help.unwrap_or("`shadergraft chunks` lists the chunks that there are".into()))
+}
+
+fn or_show_text(diagnostic: Diagnostic, stage: Stage, graft: &Graft) -> Diagnostic {
+    if !diagnostic.help.is_empty() {
+        return diagnostic;
+    }
+    let material = &graft.material.name;
+    diagnostic
+        .help(format!("`shadergraft expand --material {material} --stage {stage} --stock` prints the text to search"))
 }
 
 pub fn lost_place(mut diagnostic: Diagnostic, lost: &Lost, stage: Stage, graft: &Graft) -> Diagnostic {
@@ -45,12 +73,6 @@ pub fn lost_place(mut diagnostic: Diagnostic, lost: &Lost, stage: Stage, graft: 
         diagnostic.help.extend(names.find_map(gone));
     }
     diagnostic.help.extend(help);
-    if diagnostic.help.is_empty() {
-        let material = &graft.material.name;
-        diagnostic.help.push(format!(
-            "`shadergraft expand --material {material} --stage {stage} --stock` prints the text to search"
-        ));
-    }
     diagnostic
 }
 

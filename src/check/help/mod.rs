@@ -6,7 +6,7 @@ mod undeclared;
 
 use std::ops::Range;
 
-pub use lost_place::{lost_place, unknown_chunk};
+pub use lost_place::lost_place;
 
 use crate::base::stage::Stage;
 use crate::check::{Checker, Program};

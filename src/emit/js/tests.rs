@@ -101,7 +101,7 @@ fn a_module_gives_the_text_of_the_patch_engine_for_any_edits() {
             let mut patch = String::new();
             let graft_of = |patch: &str| {
                 write("patch.toml", patch);
-                Graft::all(&catalog, &Arc::new(project.material("m").unwrap())).remove(0)
+                Graft::all(&catalog, &Arc::new(project.material("m").unwrap())).remove(0).map_err(crate::Error::from)
             };
             let mut graft = graft_of("").unwrap();
             for _ in 0..4 {

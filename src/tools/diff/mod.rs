@@ -43,11 +43,12 @@ impl Subject {
     }
 
     pub fn graft(&self, catalog: &Catalog) -> Result<Graft> {
-        Graft::new(catalog, &self.material, &self.kind, self.pass)
+        Ok(Graft::new(catalog, &self.material, &self.kind, self.pass)?)
     }
 
     pub fn stock(&self, catalog: &Catalog) -> Result<Graft> {
-        Graft::new(&catalog.stock(), &Arc::new(self.material.with_patches(Default::default())), &self.kind, self.pass)
+        let material = Arc::new(self.material.with_patches(Default::default()));
+        Ok(Graft::new(&catalog.stock(), &material, &self.kind, self.pass)?)
     }
 }
 

@@ -121,7 +121,7 @@ fn graft(catalog: &Catalog, base: &str, patches: Patches, file: &Span) -> Result
         variants: None,
         allow: Vec::new(),
     };
-    Graft::new(catalog, &Arc::new(material), &kind, Pass::Color)
+    Ok(Graft::new(catalog, &Arc::new(material), &kind, Pass::Color)?)
 }
 
 /// Whether each stage has the hook's tokens, in every `#if` branch. The declarations that went into tables

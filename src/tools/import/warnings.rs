@@ -120,8 +120,6 @@ fn miss(search: &Search, call: Span, stock: &Graft) -> Diagnostic {
         )
     } else {
         let lost = Lost { alternatives: vec![needle], inside: None };
-        let mut explained = stock.catalog.present(help::lost_place(warning, &lost, stage, stock));
-        explained.help.retain(|help| !help.contains("--material"));
-        explained
+        stock.catalog.present(help::lost_place(warning, &lost, stage, stock))
     }
 }

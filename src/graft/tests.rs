@@ -1,4 +1,4 @@
-//! The patch engine, on a library small enough to show whole results.
+//! Patches applied to a library small enough to show whole results.
 
 use std::sync::Arc;
 
@@ -7,11 +7,11 @@ use indexmap::IndexMap;
 use crate::base::diagnostic::Result;
 use crate::base::source::{Files, Owner, Source};
 use crate::base::stage::Stages;
+use crate::base::value::Value;
 use crate::base::variant::Variant;
 use crate::graft::Graft;
 use crate::library::{Catalog, Chunk, Chunks, Feature, Kind, Library, Pass, Setup, Subject};
 use crate::project::Project;
-use crate::project::scene::Value;
 
 const CHUNKS: [(&str, &str); 6] = [
     ("top_vert", "void main() {\n}"),
@@ -74,7 +74,7 @@ fn graft(patches: &[&str], own: &[(&str, &str)], pass: Pass) -> Result<Graft> {
     let tops = Stages { vertex: stock["top_vert"].clone(), fragment: stock["top_frag"].clone() };
     let library = Tiny(stock, ["physical", "depth"].into_iter().map(|name| (name.into(), tops.clone())).collect());
     let catalog = Catalog { library: Arc::new(library), own: Arc::new(chunks(own, Owner::User)) };
-    Graft::new(&catalog, &material, &Kind::Base("physical".into()), pass)
+    Ok(Graft::new(&catalog, &material, &Kind::Base("physical".into()), pass)?)
 }
 
 /// A patch of edits to the fragment stage, each given as the keys of an inline table.
@@ -122,6 +122,41 @@ fn a_replacement_may_include_the_chunk_that_it_replaces() {
     let text = patched(&[r#"chunk = 'inner', replace = "X\n#include <inner>\nY""#, "chunk = 'inner', after = 'Z'"]);
     assert_has(&text, "first(); X inner( a /* times */ * b ); Z Y last");
     assert_has(&patched(&["chunk = 'outer', replace = ''"]), "void main() { last");
+}
+
+#[test]
+fn additions_keep_their_order_when_a_replacement_brings_the_place_back() {
+    let wraps = [
+        ("chunk = 'inner'", r"#include <inner>"),
+        ("chunk = 'empty'", r"#include <empty>"),
+        ("text = 'first( );'", "first();"),
+        ("regex = 'first...'", "$0"),
+        ("function = 'g'", "float g() { return 1.0; }"),
+    ];
+    let mut random = fastrand::Rng::with_seed(4);
+    for _ in 0..100 {
+        let (place, again) = random.choice(wraps).unwrap();
+        let list: Vec<_> = (0..7)
+            .map(|index| match random.u8(..4) {
+                0 => format!(r#"{place}, replace = "open\n{again}\nclose""#),
+                1 => format!("{place}, before = 'before{index} '"),
+                _ => format!("{place}, after = ' after{index}'"),
+            })
+            .collect();
+        let text = patched(&list.iter().map(String::as_str).collect::<Vec<_>>());
+        for action in ["before", "after"] {
+            let marks: Vec<_> = text.split(' ').filter(|word| word.starts_with(action)).collect();
+            assert_eq!(marks.len(), list.iter().filter(|edit| edit.contains(action)).count());
+            assert!(marks.is_sorted(), "{list:?}\n{text}");
+        }
+    }
+}
+
+#[test]
+fn each_copy_of_a_place_in_a_replacement_gets_its_own_addition() {
+    let twice = r##"chunk = 'empty', replace = "#if A\n#include <empty>\n#else\n#include <empty>\n#endif""##;
+    let text = patched(&["chunk = 'empty', after = 'X'", twice, "chunk = 'empty', count = 2, after = 'Y'"]);
+    assert_has(&text, "#if A Y #else Y #endif X last");
 }
 
 #[test]
