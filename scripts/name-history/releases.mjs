@@ -1,11 +1,11 @@
 // Fetches releases of three.js, and asks each for its chunks and prefixes with shadergraft's own scripts.
 
 import { execFileSync } from 'node:child_process';
-import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 
-/** @typedef {{ chunks: Record<string, string>, programs: string[], prefixes: string[] }} Release */
+/** @typedef {{ chunks: Record<string, string>, programs: string[], prefixes: string[], written: string[] }} Release */
 
 const OLDEST = 100;
 
@@ -59,11 +59,23 @@ export async function loadRelease(version, cache) {
     /** @type {[string, Record<string, string>][]} */
     const bases = three.bases();
     const programs = bases.flatMap(([, tops]) => Object.values(tops));
-    return { chunks: three.chunks, programs, prefixes: bases.flatMap(([base]) => prefixes(three, { base })) };
+    const written = writtenMacros(join(folder, 'build'));
+    return { chunks: three.chunks, programs, prefixes: bases.flatMap(([base]) => prefixes(three, { base })), written };
   } finally {
     globalThis.console = loud;
     rmSync(workshop, { recursive: true });
   }
+}
+
+/**
+ * The macros that the renderer can write into a prefix. Each line of one is a string of its own in the build.
+ *
+ * @param {string} build
+ */
+function writtenMacros(build) {
+  const files = readdirSync(build).filter((name) => /^three\.(module|core)\.js$/.test(name));
+  const code = files.map((name) => readFileSync(join(build, name), 'utf8')).join('\n');
+  return [...code.matchAll(/'#define ([A-Z]\w*)/g)].map(([, name]) => name);
 }
 
 /**

@@ -11,9 +11,26 @@ const REACH = { name: 4, chunk: 1 };
 const COMMON =
   /^(\W|\d+|[bi]?vec\d|mat\d|float|int|bool|void|const|in|out|inout|uniform|varying|return|define|if|ifdef|else|endif)$/;
 /** @type {Record<string, string>} */
-const FAMILIES = { chunk: 'chunk', function: 'call', macro: 'macro', type: 'type', global: 'value', local: 'value' };
+const FAMILIES = { function: 'call', global: 'value', local: 'value' };
 const LEAST_SCORE = 0.6;
 const MOST_SUCCESSORS = 4;
+/**
+ * Where a newcomer stands in a name's place and means something else. `shadergraft fix` writes a sole successor into
+ * people's files, so read each new one.
+ *
+ * @type {Record<string, string[]>}
+ */
+const CORRECTIONS = {
+  '#PHYSICALLY_CORRECT_LIGHTS': [],
+  '#SHADOWMAP_TYPE_PCF_SOFT': [],
+  '#USE_LIGHT_PROBES_GRID': [],
+  BRDF_GGX_Iridescence: ['BRDF_GGX'],
+  LinearDisplayP3ToLinearSRGB: [],
+  LinearSRGBToLinearDisplayP3: [],
+  Uncharted2ToneMapping: [],
+  uv2Transform: ['lightMapTransform', 'aoMapTransform'],
+  vUv2: ['vLightMapUv', 'vAoMapUv'],
+};
 
 /**
  * The likeliest successors of each name that is gone, the best first.
@@ -30,7 +47,15 @@ export function successors(gone, before, after) {
     const [kind, heirKind] = [before.kinds.get(name), after.kinds.get(heir)];
     const isNew = !before.kinds.has(heir);
     const alike = likeness(name, heir);
-    if (FAMILIES[kind ?? ''] !== FAMILIES[heirKind ?? '']) return isNew && alike === 1 && kind !== 'chunk' ? 1 : 0;
+    if ([kind, heirKind].some((one) => one === 'field')) return isNew ? fieldScore(name, heir, before, after) : 0;
+    if (family(kind) !== family(heirKind)) {
+      const isGlsl = [kind, heirKind].every((one) => one !== 'chunk' && one !== 'switch');
+      return isNew && alike === 1 && isGlsl ? 1 : 0;
+    }
+    // A chunk that is merged into its namesake is rewritten, and leaves only its words there.
+    if (kind === 'chunk' && !isNew && name.replace(/\d/g, '') === heir) {
+      if (inherited(words(before, name), words(before, heir), words(after, heir)) > 0) return 1;
+    }
     const code = kind === 'chunk' ? inherited(runs(before, name), runs(before, heir), runs(after, heir)) : 0;
     // A name that was split leaves each heir few of its places.
     const places = Math.sqrt(inherited(old.get(name), old.get(heir), now.get(heir)));
@@ -45,9 +70,39 @@ export function successors(gone, before, after) {
       scored.sort((a, b) => b.score - a.score || (a.heir < b.heir ? -1 : 1));
       const least = Math.max(LEAST_SCORE, 0.85 * scored[0].score);
       const heirs = scored.filter(({ score }) => score >= least).slice(0, MOST_SUCCESSORS);
-      return [name, heirs.map(({ heir }) => heir)];
+      return [name, CORRECTIONS[name] ?? heirs.map(({ heir }) => heir)];
     }),
   );
+}
+
+/** @param {string} [kind] */
+function family(kind = '') {
+  return FAMILIES[kind] ?? kind;
+}
+
+/**
+ * A field's heir is a field of its struct and its type, with a name that holds the old one or is held in it.
+ *
+ * @param {string} name
+ * @param {string} heir
+ * @param {Names} before
+ * @param {Names} after
+ */
+function fieldScore(name, heir, before, after) {
+  const [[struct, old], [heirStruct, now]] = [name, heir].map((key) => key.split('.'));
+  const [oldType, newType] = [before.forms.get(name), after.forms.get(heir)].map((forms) => [...(forms ?? [])].join());
+  if (!old || !now || struct !== heirStruct || oldType !== newType) return 0;
+  return LEAST_SCORE / 4 + likeness(old, now);
+}
+
+/**
+ * The words of a chunk that say something about it.
+ *
+ * @param {Names} names
+ * @param {string} chunk
+ */
+function words({ tokens }, chunk) {
+  return new Set(tokens.get(chunk.slice(1, -1))?.filter((token) => !COMMON.test(token)));
 }
 
 /**
@@ -101,7 +156,7 @@ function runs({ tokens }, chunk) {
  */
 function likeness(a, b) {
   const [x, y] = [a, b].map((name) => {
-    const letters = name.toLowerCase().replace(/[<>_]/g, '');
+    const letters = name.toLowerCase().replace(/[<>#_]/g, '');
     return new Set([...letters.slice(2)].map((_, i) => letters.slice(i, i + 3)));
   });
   return (2 * [...x].filter((run) => y.has(run)).length) / (x.size + y.size || 1);

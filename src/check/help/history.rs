@@ -1,7 +1,8 @@
 //! What the release in hand cannot tell: which other releases of three.js have a name, and what replaced it.
 //!
-//! `scripts/name-history.mjs` generates `history.tsv` from the releases on npm.
+//! `scripts/name-history.mjs` generates `history.tsv` and `forms.tsv` from the releases on npm.
 
+use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
 use crate::base::suggest::listed;
@@ -10,8 +11,10 @@ use crate::base::suggest::listed;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Namespace {
     Chunk,
-    /// Functions, types, macros, globals, and the variables of `main`.
+    /// Functions, types, macros, globals, the variables of `main`, and fields as `Struct.field`.
     Glsl,
+    /// The macros that the library's conditions test, or that its prefix defines.
+    Switch,
 }
 
 /// A run of revisions that have a name.
@@ -29,36 +32,98 @@ static LIVES: LazyLock<Vec<Life>> = LazyLock::new(|| {
         let mut cells = row.split('\t');
         Some(Life {
             name: cells.next()?,
-            namespace: if cells.next()? == "chunk" { Namespace::Chunk } else { Namespace::Glsl },
+            namespace: match cells.next()? {
+                "chunk" => Namespace::Chunk,
+                "switch" => Namespace::Switch,
+                _ => Namespace::Glsl,
+            },
             first: cells.next()?.parse().ok()?,
             last: cells.next().map_or(Some(u32::MAX), |last| last.parse().ok())?,
             successors: cells.flat_map(str::split_whitespace).collect(),
         })
     };
-    include_str!("history.tsv").lines().filter(|row| !row.starts_with('#')).filter_map(life).collect()
+    rows(include_str!("history.tsv")).filter_map(life).collect()
 });
 
-/// A line of help for a name that a revision of three.js lacks and others have. Other libraries, which have
-/// no revision, count as the newest.
-pub fn explain(namespace: Namespace, name: &str, revision: Option<u32>) -> Option<String> {
+/// A run of revisions in which a name has the same types, or the same lists of parameters.
+pub struct Era {
+    name: &'static str,
+    /// Up to `u32::MAX` if the newest release is among them.
+    pub revisions: RangeInclusive<u32>,
+    /// Such as `vec3` or `(sampler2D, vec2)`. There are several where branches or overloads differ.
+    pub forms: Vec<&'static str>,
+}
+
+static ERAS: LazyLock<Vec<Era>> = LazyLock::new(|| {
+    let era = |row: &'static str| {
+        let mut cells = row.split('\t');
+        let (name, first) = (cells.next()?, cells.next()?.parse().ok()?);
+        let last = cells.next()?.parse().unwrap_or(u32::MAX);
+        Some(Era { name, revisions: first..=last, forms: cells.collect() })
+    };
+    rows(include_str!("forms.tsv")).filter_map(era).collect()
+});
+
+/// A name that a revision of three.js lacks, and that others have.
+pub struct Absence {
+    name: &'static str,
+    /// The nearest revisions that have it, up to `u32::MAX` if the newest does.
+    pub revisions: RangeInclusive<u32>,
+    /// Whether those are earlier ones.
+    pub is_past: bool,
+    /// What the revision in hand has in its place.
+    pub relatives: Vec<&'static str>,
+}
+
+/// `None` if the revision has the name, or none does. Other libraries, which have no revision, count as the newest.
+pub fn absence(namespace: Namespace, name: &str, revision: Option<u32>) -> Option<Absence> {
     let revision = revision.unwrap_or(u32::MAX);
     let lives = || lives_in(namespace).filter(|life| life.name == name);
     if lives().any(|life| life.has(revision)) {
         return None;
     }
-    if let Some(past) = lives().filter(|life| life.last < revision).max_by_key(|life| life.last) {
-        let span = format!("three.js has `{name}` from r{} to r{}", past.first, past.last);
-        return Some(match &relatives(past, revision)[..] {
-            [] => format!("{span}, and then removed it"),
-            heirs => format!("{span}; {} took its place", listed(heirs)),
-        });
+    let past = lives().filter(|life| life.last < revision).max_by_key(|life| life.last);
+    let life = past.or_else(|| lives().min_by_key(|life| life.first))?;
+    let relatives = relatives(life, revision);
+    Some(Absence { name: life.name, revisions: life.first..=life.last, is_past: past.is_some(), relatives })
+}
+
+/// A line of help for an [`absence`].
+pub fn explain(namespace: Namespace, name: &str, revision: Option<u32>) -> Option<String> {
+    absence(namespace, name, revision).map(|absence| absence.describe())
+}
+
+/// The eras of a name apart from that of a revision, the nearest first.
+pub fn other_eras(name: &str, revision: Option<u32>) -> Vec<&'static Era> {
+    let Some(revision) = revision else { return Vec::new() };
+    let mut eras: Vec<_> = ERAS.iter().filter(|era| era.name == name && !era.revisions.contains(&revision)).collect();
+    eras.sort_by_key(|era| era.revisions.start().abs_diff(revision).min(era.revisions.end().abs_diff(revision)));
+    eras
+}
+
+impl Absence {
+    pub fn describe(&self) -> String {
+        let (name, first, last) = (self.name, self.revisions.start(), self.revisions.end());
+        match (self.is_past, &self.relatives[..]) {
+            (true, []) => format!("three.js has `{name}` from r{first} to r{last}, and then removed it"),
+            (true, heirs) => {
+                format!("three.js has `{name}` from r{first} to r{last}; {} took its place", listed(heirs))
+            }
+            (false, []) => format!("three.js has `{name}` only from r{first} on"),
+            (false, forebears) => {
+                format!("three.js has `{name}` only from r{first} on, in place of {}", listed(forebears))
+            }
+        }
     }
-    let future = lives().min_by_key(|life| life.first)?;
-    let span = format!("three.js has `{name}` only from r{} on", future.first);
-    Some(match &relatives(future, revision)[..] {
-        [] => span,
-        forebears => format!("{span}, in place of {}", listed(forebears)),
-    })
+
+    /// The first revision on the newer side of the change that took the name away, or brought it.
+    pub fn boundary(&self) -> u32 {
+        if self.is_past { self.revisions.end() + 1 } else { *self.revisions.start() }
+    }
+}
+
+fn rows(table: &'static str) -> impl Iterator<Item = &'static str> {
+    table.lines().filter(|row| !row.starts_with('#'))
 }
 
 /// The names in a revision that a life leads to, or that lead to it, through any number of renamings.
@@ -93,12 +158,13 @@ impl Life {
 
 #[cfg(test)]
 mod tests {
-    use super::Namespace::{Chunk, Glsl};
+    use super::Namespace::{Chunk, Glsl, Switch};
     use super::*;
 
     #[test]
     fn every_row_is_read() {
-        assert_eq!(LIVES.len(), include_str!("history.tsv").lines().filter(|row| !row.starts_with('#')).count());
+        assert_eq!(LIVES.len(), rows(include_str!("history.tsv")).count());
+        assert_eq!(ERAS.len(), rows(include_str!("forms.tsv")).count());
     }
 
     #[test]
@@ -118,6 +184,26 @@ mod tests {
         assert!(explain(Glsl, "sheenColor", Some(126)).unwrap().ends_with("from r134 on, in place of `sheen`"));
         let help = explain(Chunk, "opaque_fragment", Some(126)).unwrap();
         assert_eq!(help, "three.js has `opaque_fragment` only from r154 on");
+    }
+
+    #[test]
+    fn a_switch_and_a_merged_chunk_have_successors_too() {
+        let relatives = |namespace, name, revision| absence(namespace, name, Some(revision)).unwrap().relatives;
+        assert_eq!(relatives(Switch, "USE_LOGDEPTHBUF", 180), ["USE_LOGARITHMIC_DEPTH_BUFFER"]);
+        assert_eq!(relatives(Switch, "USE_LOGARITHMIC_DEPTH_BUFFER", 179), ["USE_LOGDEPTHBUF"]);
+        assert_eq!(relatives(Switch, "ALPHATEST", 150), ["USE_ALPHATEST"]);
+        assert_eq!(relatives(Glsl, "ALPHATEST", 150), ["alphaTest"]);
+        assert_eq!(relatives(Chunk, "uv2_vertex", 151), ["uv_vertex"]);
+        // Its neighbour in r150 means the opposite.
+        assert!(relatives(Switch, "PHYSICALLY_CORRECT_LIGHTS", 150).is_empty());
+    }
+
+    #[test]
+    fn the_nearest_release_with_another_type_comes_first() {
+        let others: Vec<_> = other_eras("getShadow", Some(188)).iter().map(|era| era.revisions.clone()).collect();
+        assert_eq!(others, [166..=181, 100..=165]);
+        assert_eq!(other_eras("directionalShadowMap", Some(188))[0].forms, ["sampler2D"]);
+        assert!(other_eras("diffuseColor", Some(188)).is_empty() && other_eras("getShadow", None).is_empty());
     }
 
     #[test]
