@@ -2,7 +2,25 @@
 //!
 //! A project is a `shadergraft.toml` that names a library of shader chunks, some materials, and the patch
 //! files to apply to each. The README and the pages under `docs/` describe those files. This crate does to
-//! a project what the `shadergraft` command does, from a build script or a test.
+//! a project what the `shadergraft` command does, from a program, a build script or a test.
+//!
+//! # From strings
+//!
+//! ```
+//! use shadergraft::{Project, Stage};
+//!
+//! let project = "materials.dim = { base = 'phong', patches = ['dim.toml'], variants = { dirLights = 1 } }";
+//! let patch = "edit = [{ stage = 'fragment', chunk = 'color_fragment', after = 'diffuseColor.rgb *= 0.5;' }]";
+//! let compilation = Project::from_texts([("shadergraft.toml", project), ("dim.toml", patch)])?.compile()?;
+//!
+//! let program = &compilation.programs[0];
+//! let wgsl = program.wgsl(Stage::Fragment).unwrap();
+//! let uniforms = &program.interface().unwrap().uniforms;
+//! assert!(uniforms.iter().any(|uniform| uniform.name == "directionalLights[0].color"));
+//! # Ok::<(), shadergraft::Error>(())
+//! ```
+//!
+//! [`Shaders`] does the same for complete shaders. A failure is an [`Error`], whose [`Diagnostic`]s are data.
 //!
 //! # In a build script
 //!
@@ -52,10 +70,17 @@ mod render;
 #[cfg(feature = "cli")]
 mod tools;
 
-pub use base::diagnostic::Error;
+pub use base::diagnostic::{Error, Position, Severity};
+pub use base::stage::Stage;
 #[cfg(feature = "render")]
 pub use driver::api::Picture;
-pub use driver::api::{Project, Report, build_script};
+pub use driver::api::{Compilation, Diagnostic, Fix, Program, Project, Report, Shaders, build_script};
+pub use lower::interface;
 pub use project::Target;
 #[cfg(feature = "render")]
 pub use render::Via;
+
+/// Runs the examples of the manual's page.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/reference/rust.md")]
+struct ManualPage;

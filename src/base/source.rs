@@ -45,8 +45,14 @@ impl Source {
         self.span(0..self.text.len())
     }
 
-    /// Resolves a path that this file names.
+    /// Resolves a path that this file names. `\` parts folders everywhere, since the file may come from Windows.
     pub fn sibling(&self, path: impl AsRef<Path>) -> PathBuf {
+        let mut path = path.as_ref().to_owned();
+        if cfg!(not(windows))
+            && let Some(text) = path.to_str()
+        {
+            path = text.replace('\\', "/").into();
+        }
         let joined = self.path.parent().unwrap_or(Path::new("")).join(path);
         let tidy: PathBuf = joined.components().filter(|part| *part != Component::CurDir).collect();
         if tidy.as_os_str().is_empty() { ".".into() } else { tidy }
@@ -135,11 +141,4 @@ impl std::hash::Hash for Span {
     fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
         self.key().hash(state);
     }
-}
-
-/// The one spelling of a file's path, whether or not the file or its folder exists yet.
-pub fn in_real_folder(path: &Path) -> PathBuf {
-    let absolute = std::path::absolute(path).unwrap_or(path.to_owned());
-    let real = |folder: &Path| Some(folder.canonicalize().ok()?.join(absolute.strip_prefix(folder).ok()?));
-    absolute.ancestors().skip(1).find_map(real).unwrap_or(absolute)
 }

@@ -18,9 +18,10 @@ pub enum Stage {
 }
 
 impl Stage {
+    /// Both, in the order in which they run.
     pub const ALL: [Stage; 2] = [Stage::Vertex, Stage::Fragment];
 
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Stage::Vertex => "vertex",
             Stage::Fragment => "fragment",
@@ -28,14 +29,14 @@ impl Stage {
     }
 
     /// The extension of a GLSL file of this stage.
-    pub fn extension(self) -> &'static str {
+    pub(crate) fn extension(self) -> &'static str {
         match self {
             Stage::Vertex => "vert",
             Stage::Fragment => "frag",
         }
     }
 
-    pub fn other(self) -> Stage {
+    pub(crate) fn other(self) -> Stage {
         match self {
             Stage::Vertex => Stage::Fragment,
             Stage::Fragment => Stage::Vertex,

@@ -9,7 +9,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::print::{self, BAD, BOLD, Format, GOOD, Reporting, counted};
 use crate::base::diagnostic::{Result, Severity};
 use crate::check::Progress;
-use crate::driver::{self, Job, MaterialReport, Mode, RENAMING, Report, Session};
+use crate::driver::{self, Job, MaterialReport, Mode, Report, Session};
 use crate::project::Target;
 
 #[derive(clap::Args)]
@@ -74,11 +74,7 @@ impl Build {
             (_, true) => Mode::Force,
             _ => Mode::Write,
         };
-        // This fails where the caller has set a signal to be ignored, as `nohup` does, and that choice stands.
-        let _ = ctrlc::try_set_handler(|| {
-            let _no_renames = RENAMING.lock();
-            std::process::exit(130);
-        });
+        super::signals::wait_for_renames();
         let build = Some(driver::Build { out: self.out, mode });
         let job = Job { libraries: self.library.into_iter().collect(), build, ..self.common.job() };
         let build = || self.common.run(session, &job);

@@ -55,7 +55,7 @@ impl Chunks {
 
     fn catalog(&self, session: &Session) -> Result<Catalog> {
         let here = Path::new(".");
-        match self.path.as_deref().or(Path::new(project::FILE_NAME).exists().then_some(here)) {
+        match self.path.as_deref().or(session.files.has(Path::new(project::FILE_NAME)).then_some(here)) {
             Some(path) => session.catalog(&Project::read(path, &session.files)?, self.library.as_deref()),
             None => {
                 let name = self.library.as_deref().unwrap_or(Path::new("builtin"));

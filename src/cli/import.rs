@@ -48,6 +48,10 @@ impl Import {
             return Ok(ExitCode::FAILURE);
         }
         match &self.out {
+            Some(out) if session.inputs().contains(&session.files.real_path(out)) => {
+                let fault = Diagnostic::new(Code::WouldOverwrite, format!("`{}` is an input", out.display()));
+                return Err(fault.help("choose another file with `--out`").into());
+            }
             Some(out) => self.write(out, &imported.text)?,
             None => print::out(&imported.text),
         }
@@ -72,7 +76,7 @@ impl Import {
                 let message = format!("`import` needs three.js, and `{}` is not a three.js package", other.display());
                 Err(Diagnostic::new(Code::Usage, message).into())
             }
-            _ => three::find(self.file.parent().unwrap_or(Path::new("."))).or_else(|_| three::find(Path::new("."))),
+            _ => session.find_three(self.file.parent().unwrap_or(Path::new("."))).or_else(|_| session.find_three(Path::new("."))),
         }
     }
 

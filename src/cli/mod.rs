@@ -12,6 +12,7 @@ mod print;
 mod render;
 mod schema;
 mod select;
+mod signals;
 mod watch;
 
 use std::process::ExitCode;
@@ -68,7 +69,7 @@ pub fn main() -> ExitCode {
     // Freeing a JavaScript engine and the compiler's caches takes time that the user need not wait for.
     let session = Box::leak(Box::new(Session::default()));
     let outcome = crate::base::threads::run(|| match command {
-        Command::Init(init) => init.run(),
+        Command::Init(init) => init.run(session),
         Command::Check(check) => Ok(check.run(session)),
         Command::Build(build) => build.run(session),
         Command::Expand(expand) => expand.run(session),

@@ -33,7 +33,7 @@ impl Session {
             (None, None) => self.library(Path::new("builtin"), Path::new(""), Path::new(""))?,
         };
         let own = project.file.chunks.as_ref().map(|path| {
-            folder::read_chunks(&source.sibling(&path.value), Owner::User, &self.files)
+            folder::read_chunks(&source.sibling(&path.value), Owner::User, &project.files)
                 .map_err(|error| error.at(&path.span(source)))
         });
         Ok(Catalog { library, own: Arc::new(own.transpose()?.unwrap_or_default()) })
@@ -43,7 +43,7 @@ impl Session {
     pub fn library(&self, name: &Path, path: &Path, near: &Path) -> Result<Arc<dyn Library>> {
         let folder = match name.to_str() {
             Some("builtin") => PathBuf::new(),
-            Some("three") => find_three(near)?,
+            Some("three") => self.find_three(near)?,
             _ => path.to_owned(),
         };
         let mut loaded = self.libraries.0.lock().unwrap();
@@ -60,6 +60,19 @@ impl Session {
         };
         loaded.insert(folder, (library.clone(), files));
         Ok(library)
+    }
+
+    /// The package that `import 'three'` means in a file of `folder`.
+    pub fn find_three(&self, folder: &Path) -> Result<PathBuf> {
+        if cfg!(not(feature = "three")) {
+            return Err(needs_three());
+        }
+        self.files.find_package("three", folder).ok_or_else(|| {
+            let start = self.files.real_path(folder);
+            let message = format!("there is no `node_modules/three` in `{}` or above it", start.display());
+            let help = "run `npm install three`, or give the package's folder as the library";
+            Diagnostic::new(Code::Library, message).help(help).into()
+        })
     }
 
     /// Every file and folder that the jobs so far have read, or tried to.
@@ -116,15 +129,6 @@ fn open(folder: &Path, files: &Files) -> Result<Arc<dyn Library>> {
     Ok(Arc::new(Folder::open(folder, files)?))
 }
 
-#[cfg(feature = "three")]
-pub use crate::library::three::find as find_three;
-
-#[cfg(not(feature = "three"))]
-pub fn find_three(_near: &Path) -> Result<PathBuf> {
-    Err(needs_three())
-}
-
-#[cfg(not(feature = "three"))]
 fn needs_three() -> crate::Error {
     let fault = Diagnostic::new(Code::Usage, "this build of shadergraft cannot run three.js");
     fault.help("turn on its cargo feature `three`").into()

@@ -14,8 +14,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use build::Build;
-#[cfg(feature = "cli")]
-pub use libraries::find_three;
 pub use output::{Mode, RENAMING};
 pub use report::{MaterialReport, Report};
 pub use shader_files::stage_of;

@@ -19,14 +19,19 @@ pub(crate) const TEXTURE_GROUP: u32 = 1;
 /// The inputs, resources and outputs that `main` reaches, in both stages of a program.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct Interface {
+#[non_exhaustive]
+pub struct Interface {
+    /// The vertex inputs.
     pub attributes: Vec<Attribute>,
     /// Holds a [`Viewport`] and then `uniforms`. Every program has it.
     pub uniform_buffer: Buffer,
     /// The uniforms declared outside blocks, samplers aside.
     pub uniforms: Vec<Uniform>,
+    /// Each has a buffer of its own.
     pub uniform_blocks: Vec<UniformBlock>,
+    /// One for each GLSL sampler.
     pub textures: Vec<Texture>,
+    /// The colour targets.
     pub outputs: Vec<Output>,
     /// Whether the program can draw points as quads: see [`Viewport::point_viewport`].
     pub points: bool,
@@ -34,7 +39,7 @@ pub(crate) struct Interface {
 
 /// The first bytes of the uniform buffer, by which a shader gets WebGL's view of the render target.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Viewport {
+pub struct Viewport {
     /// The viewport's size in pixels while drawing points, and zero while drawing anything else.
     ///
     /// A point is one instance of a triangle strip of four vertices, so its attributes step by instance.
@@ -46,6 +51,7 @@ pub(crate) struct Viewport {
 }
 
 impl Viewport {
+    /// The bytes that it takes.
     pub const SIZE: u32 = 16;
 
     /// Writes the header of a uniform buffer.
@@ -59,50 +65,70 @@ impl Viewport {
 
 /// A vertex input. A matrix takes one location a column, from `location` on, each with `format`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub(crate) struct Attribute {
+#[non_exhaustive]
+pub struct Attribute {
+    /// As the shader spells it.
     pub name: String,
+    /// Its GLSL type.
     #[serde(rename = "type")]
     pub ty: ValueType,
+    /// The first location.
     pub location: u32,
+    /// How many it takes.
     pub locations: u32,
+    /// A vertex format, such as `float32x3`.
     pub format: &'static str,
 }
 
 /// Where a uniform buffer is bound, and the least size in bytes that it must have.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub(crate) struct Buffer {
+#[non_exhaustive]
+pub struct Buffer {
+    /// The bind group.
     pub group: u32,
+    /// The binding in that group.
     pub binding: u32,
+    /// In bytes.
     pub size: u32,
+    /// The stages that read it.
     pub visibility: Visibility,
 }
 
 /// A `uniform Name { ... }` block, laid out as std140. Each element of an array of blocks is one of these.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub(crate) struct UniformBlock {
+#[non_exhaustive]
+pub struct UniformBlock {
     /// `Name`, or `Name[1]`.
     pub name: String,
+    /// Where it is bound.
     #[serde(flatten)]
     pub buffer: Buffer,
+    /// Its members.
     pub uniforms: Vec<Uniform>,
 }
 
 /// A scalar, vector or matrix in a buffer, or an array of them. Structs are listed member by member.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct Uniform {
+#[non_exhaustive]
+pub struct Uniform {
     /// Such as `spotLights[0].color`. An array's own name has no `[0]`.
     pub name: String,
+    /// Its type, or that of an element.
     #[serde(rename = "type")]
     pub ty: ValueType,
+    /// The bytes before it in its buffer.
     pub offset: u32,
+    /// Present for an array.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub array_length: Option<u32>,
+    /// The bytes from one element to the next.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub array_stride: Option<u32>,
     /// The bytes from one column of a matrix to the next, or from row to row with `row_major`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub matrix_stride: Option<u32>,
+    /// Whether a matrix is stored row by row.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub row_major: bool,
 }
@@ -139,78 +165,112 @@ impl Uniform {
 /// The texture and the sampler that stand for one GLSL sampler.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct Texture {
+#[non_exhaustive]
+pub struct Texture {
     /// Such as `map`, `spotShadowMap[1]` or `layers[0].map`. The elements of an array are listed in order.
     pub name: String,
     /// Such as `sampler2D`.
     #[serde(rename = "type")]
     pub ty: String,
+    /// The bind group.
     pub group: u32,
+    /// The binding in that group.
     pub binding: u32,
+    /// The kind of view to bind.
     pub view_dimension: ViewDimension,
+    /// What its texels must be.
     pub sample_type: SampleType,
     /// Absent where the program only calls `texelFetch` and `textureSize`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sampler: Option<Sampler>,
+    /// The stages that read it.
     pub visibility: Visibility,
 }
 
 /// A sampler, in the group of its texture.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub(crate) struct Sampler {
+#[non_exhaustive]
+pub struct Sampler {
+    /// The binding in that group.
     pub binding: u32,
+    /// The kind of sampler to bind.
     #[serde(rename = "type")]
     pub ty: SamplerType,
 }
 
+/// The shape of a texture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
-pub(crate) enum ViewDimension {
+#[non_exhaustive]
+pub enum ViewDimension {
+    /// `sampler2D` and its kin.
     #[serde(rename = "2d")]
     D2,
+    /// `sampler2DArray` and its kin.
     #[serde(rename = "2d-array")]
     D2Array,
+    /// `sampler3D` and its kin.
     #[serde(rename = "3d")]
     D3,
+    /// `samplerCube` and its kin.
     #[serde(rename = "cube")]
     Cube,
 }
 
+/// The kind of number that a texture gives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub(crate) enum SampleType {
+#[non_exhaustive]
+pub enum SampleType {
+    /// Floats of a format that can be filtered.
     Float,
     /// Floats that are only fetched, so that any float format will do.
     UnfilterableFloat,
+    /// For a shadow sampler.
     Depth,
+    /// For an `isampler`.
     Sint,
+    /// For a `usampler`.
     Uint,
 }
 
+/// What a sampler may do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub(crate) enum SamplerType {
+#[non_exhaustive]
+pub enum SamplerType {
+    /// Any but a comparing one.
     Filtering,
+    /// One whose filters are all `nearest`.
     NonFiltering,
+    /// For a shadow sampler.
     Comparison,
 }
 
 /// A colour output. Each element of an array is one of these.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub(crate) struct Output {
+#[non_exhaustive]
+pub struct Output {
+    /// As the shader spells it.
     pub name: String,
+    /// Its GLSL type.
     #[serde(rename = "type")]
     pub ty: ValueType,
+    /// The index of its colour target.
     pub location: u32,
 }
 
 /// The stages that use a resource.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize)]
-pub(crate) struct Visibility {
+#[non_exhaustive]
+pub struct Visibility {
+    /// Whether the vertex stage does.
     pub vertex: bool,
+    /// Whether the fragment stage does.
     pub fragment: bool,
 }
 
 impl Visibility {
+    /// Whether this stage is one of them.
     pub fn has(self, stage: Stage) -> bool {
         if stage == Stage::Vertex { self.vertex } else { self.fragment }
     }
@@ -222,16 +282,25 @@ impl Visibility {
 
 /// A scalar (1 × 1), a vector (one column) or a matrix. It is written as GLSL spells it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct ValueType {
+#[non_exhaustive]
+pub struct ValueType {
+    /// The type of each number.
     pub scalar: ScalarType,
+    /// More than one only for a matrix.
     pub columns: u32,
+    /// The numbers in a column.
     pub rows: u32,
 }
 
+/// The type of one number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum ScalarType {
+#[non_exhaustive]
+pub enum ScalarType {
+    /// 32 bits, whatever its precision.
     Float,
+    /// 32 bits, signed.
     Int,
+    /// 32 bits.
     Uint,
     /// Four bytes in a buffer, zero for false.
     Bool,

@@ -12,7 +12,7 @@ mod entry;
 mod expression;
 mod function;
 mod globals;
-pub(crate) mod interface;
+pub mod interface;
 mod layout;
 mod operator;
 mod place;

@@ -90,10 +90,6 @@ impl Project {
         let path = match path {
             path if path == Path::new(".") => PathBuf::from(FILE_NAME),
             path if files.is_folder(path) => path.join(FILE_NAME),
-            path if path.extension().is_some_and(|it| it == "glsl" || it == "vs" || it == "fs") => {
-                let fault = Diagnostic::new(Code::Usage, format!("`{}` is not a project", path.display()));
-                return Err(fault.help("`check` and `build` take shader files that end in `.vert` or `.frag`").into());
-            }
             path => path.to_owned(),
         };
         let source = files.text(&path, Owner::User).map_err(|mut error| {
@@ -102,6 +98,13 @@ impl Project {
             }
             error
         })?;
+        let is_toml = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"));
+        if !is_toml && source.text.parse::<toml::Table>().is_err() {
+            let fault = Diagnostic::new(Code::Usage, format!("`{}` is not a project", path.display()));
+            let help = "`check` and `build` also take shader files that end in `.vert` or `.frag`, `.vsh` or `.fsh`, \
+                        and `.vs` or `.fs`";
+            return Err(fault.help(help).into());
+        }
         let file: ProjectFile = config::parse(&source)?;
         Ok(Project { source, file, files: files.clone() })
     }

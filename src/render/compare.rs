@@ -10,7 +10,8 @@ use super::inputs::InputImages;
 use super::renderer::Plan;
 use super::scene::read_image;
 use crate::base::diagnostic::{Code, Diagnostic, Result};
-use crate::base::source::{Files, Source};
+use crate::base::files::Files;
+use crate::base::source::{Source};
 use crate::project::scene::{Expect, Golden};
 
 const PROBE_TOLERANCE: u8 = 2;
@@ -42,7 +43,7 @@ pub fn judge(picture: &RgbaImage, plan: &Plan, files: &Files) -> Judgement {
                 judgement.marked = Some(difference(picture, &golden, limits.tolerance));
                 judgement.golden = Some(golden);
             }
-            Err(_) if !path.exists() => {
+            Err(_) if !files.has(&path) => {
                 let message = format!("the golden image `{}` does not exist yet", path.display());
                 judgement.faults.push(Diagnostic::new(Code::PixelMismatch, message).at(span).help(UPDATE));
             }

@@ -8,7 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::renderer::Renderer;
 use super::scene::is_image_path;
 use crate::base::diagnostic::{Code, Diagnostic, Result};
-use crate::base::source::{Source, in_real_folder};
+use crate::base::files::Files;
+use crate::base::source::Source;
 
 /// Those of all the project's scenes, also of the ones that are not drawn or do not load.
 #[derive(Default)]
@@ -16,15 +17,16 @@ pub struct InputImages {
     /// The scenes that have each golden image.
     goldens: FxHashMap<PathBuf, Vec<String>>,
     textures: FxHashSet<PathBuf>,
+    files: Files,
 }
 
 impl InputImages {
     pub fn of(renderer: &Renderer) -> InputImages {
         let project = &renderer.project;
-        let mut images = InputImages::default();
+        let mut images = InputImages { files: project.files.clone(), ..InputImages::default() };
         for (name, scene) in &project.file.scenes {
             if let Some(golden) = scene.golden() {
-                let path = in_real_folder(&project.source.sibling(golden.value.file));
+                let path = project.files.real_path(&project.source.sibling(golden.value.file));
                 images.goldens.entry(path).or_default().push(name.to_string());
             }
         }
@@ -39,7 +41,7 @@ impl InputImages {
 
     /// Fails if a picture or a difference image would replace an input.
     pub fn allow_picture(&self, path: &Path) -> Result<()> {
-        let real = in_real_folder(path);
+        let real = self.files.real_path(path);
         let kind = if self.goldens.contains_key(&real) {
             "golden image"
         } else if self.textures.contains(&real) {
@@ -53,7 +55,7 @@ impl InputImages {
 
     /// Fails if anything but this scene's comparison reads its golden image.
     pub fn allow_update(&self, path: &Path, scene: &str) -> Result<()> {
-        let real = in_real_folder(path);
+        let real = self.files.real_path(path);
         let other_scene = self.goldens.get(&real).into_iter().flatten().find(|name| *name != scene);
         let other_use = if self.textures.contains(&real) {
             "a texture".to_owned()
@@ -78,7 +80,7 @@ impl InputImages {
         while let Some(value) = pending.pop() {
             match value {
                 toml::Value::String(text) if is_image_path(text) => {
-                    self.textures.insert(in_real_folder(&source.sibling(text)));
+                    self.textures.insert(self.files.real_path(&source.sibling(text)));
                 }
                 toml::Value::Array(values) => pending.extend(values),
                 toml::Value::Table(table) => pending.extend(table.values()),

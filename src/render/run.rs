@@ -15,7 +15,6 @@ use super::inputs::InputImages;
 use super::renderer::{Drawn, Patching, Plan, Renderer};
 use super::{Via, report};
 use crate::base::diagnostic::{Allowed, Code, Diagnostic, Result, Severity};
-use crate::base::source::in_real_folder;
 use crate::emit::file_name;
 use crate::project::Material;
 

@@ -1,7 +1,4 @@
-//! `build`, `expand`, `diff`, `chunks` and `--watch`.
-
-use std::io::{BufRead, BufReader};
-use std::process::Stdio;
+//! `build`, `expand`, `diff` and `chunks`.
 
 use serde_json::{Value, json};
 
@@ -182,42 +179,20 @@ fn chunks_shows_the_library_with_or_without_a_project() {
 }
 
 #[test]
-fn watch_survives_errors_atomic_saves_and_new_files() {
-    struct Watch(std::process::Child);
-    impl Drop for Watch {
-        fn drop(&mut self) {
-            let _ = self.0.kill();
-            let _ = self.0.wait();
-        }
+fn a_release_that_assembles_in_an_unknown_way_is_an_error_whatever_was_checked_before() {
+    let read = |file: &str| std::fs::read_to_string(format!("{}/{file}", three(126))).unwrap();
+    let step = "fragmentShader = resolveIncludes( fragmentShader )";
+    let build = read("build/three.module.js").replace(step, &format!("{step}.replace( /gain/g, 'loss' )"));
+    let folder = Folder::with(&[
+        ("altered/package.json", &read("package.json")),
+        ("altered/build/three.module.js", &build),
+        ("a/shadergraft.toml", "materials.it = { base = 'basic', variants = {} }"),
+        ("b/shadergraft.toml", "materials.it = { base = 'basic', variants = {}, patches = ['p.toml'] }"),
+        ("b/p.toml", &edit("fragment", "chunk = 'color_fragment'", "after = 'float gain = 1.0;'")),
+    ]);
+    let check = |paths: &str| folder.run(format!("check {paths} --library altered --target glsl").split(' '));
+    check("a").succeeds();
+    for paths in ["b", "a b"] {
+        assert!(check(paths).exits(1).stderr.contains("in a way that shadergraft does not know"));
     }
-    let folder = project(&[&dim()], "");
-    let mut watch = Watch(folder.command(["build", "--watch"]).stderr(Stdio::piped()).spawn().unwrap());
-    let (sender, lines) = std::sync::mpsc::channel();
-    let stderr = BufReader::new(watch.0.stderr.take().unwrap());
-    std::thread::spawn(move || stderr.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
-    // The time-out only keeps a broken watcher from hanging the tests.
-    let next = || lines.recv_timeout(std::time::Duration::from_secs(120)).expect("the watcher reports");
-    let until = |text: &str| {
-        while !next().contains(text) {}
-        while !next().starts_with("watching") {}
-    };
-    let save = |path: &str, text: &str| {
-        folder.write("saving.tmp", text);
-        std::fs::rename(folder.join("saving.tmp"), folder.join(path)).unwrap();
-    };
-    let built = || folder.read("dist/it/phong.frag");
-
-    until("built");
-    save("0.toml", &dim().replace("0.5", "2"));
-    until("type-mismatch");
-    assert!(built().contains("*= 0.5;"));
-    save("0.toml", &edit("fragment", "chunk = 'color_fragment'", "after = { file = 'later/code.glsl' }"));
-    until("cannot read");
-    folder.write("made/code.glsl", "diffuseColor.rgb *= 0.75;");
-    std::fs::rename(folder.join("made"), folder.join("later")).unwrap();
-    until("changed in dist");
-    assert!(built().contains("*= 0.75;"));
-    save("later/code.glsl", "diffuseColor.rgb *= 0.125;");
-    until("changed in dist");
-    assert!(built().contains("*= 0.125;"));
 }

@@ -1,5 +1,6 @@
 //! Tests that use shadergraft from outside. They are one crate, because each crate costs a link.
 
+mod api;
 mod builtin;
 mod commands;
 mod diagnostics;
@@ -19,3 +20,4 @@ mod sweep;
 mod targets;
 mod three;
 mod verdicts;
+mod watch;

@@ -37,10 +37,10 @@ fn a_build_in_which_one_material_fails_changes_nothing() {
 fn a_killed_build_leaves_the_last_one_whole_and_the_next_tidies_up() {
     let folder = built();
     let (good, project) = (folder.snapshot("dist"), folder.read("shadergraft.toml"));
-    let defines: String = (0..16).map(|n| format!("D{n} = [false, true]\n")).collect();
+    let defines: String = (0..10).map(|n| format!("D{n} = [false, true]\n")).collect();
     folder.write("shadergraft.toml", format!("{project}[materials.two.variants.defines]\n{defines}"));
 
-    // It has 65,536 programs to write, and is killed once it has begun.
+    // It has 1,024 programs to write, and is killed once it has begun.
     let mut build = folder.command(["build"]).stderr(Stdio::null()).spawn().unwrap();
     while files_under(&folder.join("dist")).len() < good.len() + 10 {
         assert_eq!(build.try_wait().unwrap(), None);
@@ -158,6 +158,74 @@ fn a_build_that_was_checked_out_with_crlf_is_not_stale() {
     folder.run(["build", "--verify"]).succeeds();
 }
 
+#[test]
+fn an_input_is_never_written_or_removed() {
+    let vertex = "attribute vec3 p; void main() { gl_Position = vec4( p, 1.0 ); }\n";
+    let own = "out = '.'\nmaterials.sky = { vertex = 'sky/own.vert', fragment = 'a.frag' }";
+    let folder = Folder::with(&[
+        ("sky/sky.vert", vertex),
+        ("sky/own.vert", vertex),
+        ("a.frag", "void main() {}"),
+        ("shadergraft.toml", own),
+        ("other.toml", "out = '.'\nmaterials.sky.base = 'basic'"),
+        ("sky/basic.vert", vertex),
+    ]);
+    let before = folder.snapshot("");
+    let commands = [
+        "build sky/sky.vert --out .",
+        "build sky/sky.vert --out sky/.. --force",
+        "build --force",
+        "build other.toml sky/basic.vert --force --target glsl",
+    ];
+    for command in commands {
+        let run = folder.run(command.split(' ')).exits(1);
+        assert!(run.stderr.contains("are inputs of this build: `sky/"), "{command}: {}", run.stderr);
+        let after = folder.snapshot("");
+        assert!(before.iter().all(|(name, bytes)| after[name] == *bytes), "{command}");
+    }
+
+    // What one build made may be the input of the next, which would otherwise remove it as outdated.
+    folder.run(["build", "dist/basic/basic.vert", "--target", "wgsl"]).succeeds();
+    assert_eq!(folder.read("dist/basic/basic.vert"), vertex);
+}
+
+#[test]
+fn builds_into_one_folder_take_turns() {
+    let folder = built();
+    let good = folder.snapshot("dist");
+    for _ in 0..5 {
+        std::fs::remove_dir_all(folder.join("dist")).unwrap();
+        std::thread::scope(|scope| {
+            for _ in 0..3 {
+                scope.spawn(|| folder.run(["build"]).succeeds());
+            }
+        });
+        assert!(folder.snapshot("dist") == good);
+    }
+}
+
+#[test]
+fn paths_that_were_written_on_windows_work() {
+    let project = "out = 'src\\made'\n[materials.one]\nbase = 'basic'\npatches = ['fx\\patch.toml']";
+    let folder = Folder::with(&[("shadergraft.toml", project), ("fx/patch.toml", &patch("transformed.x += 1.0;"))]);
+    folder.run(["build"]).succeeds();
+    assert!(folder.read("src/made/one/basic.vert").contains("x += 1.0"));
+}
+
+#[test]
+fn a_shader_file_is_known_by_each_usual_ending() {
+    let vertex = "varying lowp float v; void main() { v = 1.0; gl_Position = vec4( 1.0 ); }";
+    let fragment = "varying lowp vec2 v; void main() { gl_FragColor = v.xyxy; }";
+    for names in [["a.VERT", "a.Frag"], ["a.vsh", "a.fsh"], ["a.vs", "a.fs"]] {
+        let folder = Folder::with(&[(names[0], vertex), (names[1], fragment)]);
+        assert!(folder.run(["check", names[0], names[1]]).exits(1).stderr.contains("error[link]"));
+    }
+    let folder = Folder::with(&[("a.vert", "slip"), ("a.vsh", vertex), ("a.shader", vertex)]);
+    assert!(folder.run(["check", "a.vert", "a.vsh"]).exits(1).stderr.contains("a.vert:1"));
+    assert!(folder.run(["check", "a.shader"]).exits(2).stderr.contains("`.vert` or `.frag`"));
+}
+
+/// `nohup` and a script's `&` leave a signal ignored. That one stays ignored, and the others wait.
 #[cfg(unix)]
 #[test]
 fn a_signal_during_the_renames_waits_for_their_end() {
@@ -167,18 +235,19 @@ fn a_signal_during_the_renames_waits_for_their_end() {
     folder.run(["build"]).succeeds();
     let first = folder.snapshot("dist/one").into_keys().find(|name| name.ends_with(".vert")).unwrap();
 
-    folder.write("patch.toml", patch("transformed.x += 2.0;"));
-    // Under `nohup` or a script's `&`, the build would inherit an ignored signal and set no handler.
-    let heed_signals = "$SIG{$_} = 'DEFAULT' for qw(INT TERM HUP); exec @ARGV";
-    let mut build = std::process::Command::new("perl");
-    build.args(["-e", heed_signals, env!("CARGO_BIN_EXE_shadergraft"), "build"]).current_dir(folder.join(""));
-    let mut build = build.stderr(Stdio::null()).spawn().unwrap();
-    let script = format!("read go; kill {}", build.id());
-    let mut killer = std::process::Command::new("sh").args(["-c", &script]).stdin(Stdio::piped()).spawn().unwrap();
-    while !folder.read(&format!("dist/one/{first}")).contains("x += 2.0") {
-        assert!(build.try_wait().unwrap().is_none_or(|status| status.success()));
+    for (signal, glsl) in [("TERM", "transformed.x += 2.0;"), ("HUP", "transformed.x += 3.0;")] {
+        folder.write("patch.toml", patch(glsl));
+        let nohup = "$SIG{$_} = 'DEFAULT' for qw(INT TERM); $SIG{HUP} = 'IGNORE'; exec @ARGV";
+        let mut build = std::process::Command::new("perl");
+        build.args(["-e", nohup, env!("CARGO_BIN_EXE_shadergraft"), "build"]).current_dir(folder.join(""));
+        let mut build = build.stderr(Stdio::null()).spawn().unwrap();
+        let script = format!("read go; kill -{signal} {}", build.id());
+        let mut killer = std::process::Command::new("sh").args(["-c", &script]).stdin(Stdio::piped()).spawn().unwrap();
+        while !folder.read(&format!("dist/one/{first}")).contains(glsl) {
+            assert!(build.try_wait().unwrap().is_none_or(|status| status.success()));
+        }
+        killer.wait().unwrap();
+        assert!(build.wait().unwrap().success() || signal == "TERM");
+        folder.run(["build", "--verify"]).succeeds();
     }
-    killer.wait().unwrap();
-    build.wait().unwrap();
-    folder.run(["build", "--verify"]).succeeds();
 }

@@ -5,9 +5,13 @@ use serde::Serialize;
 /// How much a diagnostic weighs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Severity {
+    /// It fails the job.
     Error,
+    /// It fails the job only if warnings are denied.
     Warning,
+    /// It never does.
     Note,
 }
 

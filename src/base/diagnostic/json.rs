@@ -48,24 +48,30 @@ struct EditJson {
 /// Where a span starts, and the place just past its last character. Lines and characters count from 1.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct Position {
+    /// The path, as the project or the command spells it.
     pub file: String,
+    /// The line of the first character.
     pub line: usize,
+    /// Its column.
     pub column: usize,
+    /// The line of the place past the last character.
     pub end_line: usize,
+    /// Its column.
     pub end_column: usize,
 }
 
 impl Position {
     /// The place to show, which is always on a line that the file has.
-    pub fn shown(span: &Span) -> Position {
+    pub(crate) fn shown(span: &Span) -> Position {
         let end = span.source.span(span.range.end..span.range.end);
         let file = span.source.path.display().to_string();
         Position { file, line: span.line(), column: span.column(), end_line: end.line(), end_column: end.column() }
     }
 
     /// The place to edit, which may lie past the file's last line end.
-    pub fn exact(span: &Span) -> Position {
+    pub(crate) fn exact(span: &Span) -> Position {
         let [(line, column), (end_line, end_column)] = [span.range.start, span.range.end].map(|offset| {
             let before = &span.source.text[..offset];
             (before.matches('\n').count() + 1, before.chars().rev().take_while(|c| *c != '\n').count() + 1)

@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use super::print::{self, GOOD};
 use super::schema::Schema;
 use crate::base::diagnostic::{Code, Diagnostic, Result};
-use crate::driver::find_three;
+use crate::driver::Session;
 use crate::project::FILE_NAME;
 
 const PATCH_NAME: &str = "stripes.toml";
@@ -21,7 +21,7 @@ pub struct Init {
 }
 
 impl Init {
-    pub fn run(self) -> Result<ExitCode> {
+    pub fn run(self, session: &Session) -> Result<ExitCode> {
         let is_here = self.folder == Path::new(".");
         let path = |name: &str| if is_here { PathBuf::from(name) } else { self.folder.join(name) };
         let exists = |path: &PathBuf| path.symlink_metadata().is_ok();
@@ -36,7 +36,7 @@ impl Init {
                 create(&path, schema.json())?;
             }
         }
-        let library = if find_three(&self.folder).is_ok() { "three" } else { "builtin" };
+        let library = if session.find_three(&self.folder).is_ok() { "three" } else { "builtin" };
         let project =
             include_str!("project.toml").replace("library = \"builtin\"", &format!("library = \"{library}\""));
         create(&path(PATCH_NAME), include_str!("stripes.toml"))?;

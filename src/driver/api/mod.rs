@@ -1,15 +1,20 @@
-//! The front door for build scripts and tests.
+//! The front door for Rust programs, build scripts and tests.
 
+mod diagnostics;
 #[cfg(feature = "render")]
 mod pictures;
+mod programs;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use self::diagnostics::{Diagnostic, Fix};
 #[cfg(feature = "render")]
 pub use self::pictures::Picture;
-use crate::base::diagnostic::{Code, Colors, Diagnostic, Error, Severity};
+pub use self::programs::{Compilation, Program, Shaders};
+use crate::base::diagnostic::{self, Code, Error, Severity};
+use crate::base::files::Files;
 use crate::driver::{self, Build, Job, Mode, Session};
 use crate::project::{self, Target};
 
@@ -42,6 +47,7 @@ pub struct Project {
     pub(crate) session: Arc<Session>,
     pub(crate) project: project::Project,
     pub(crate) job: Job,
+    is_in_memory: bool,
     #[cfg(feature = "render")]
     pub(crate) via: crate::Via,
 }
@@ -49,12 +55,37 @@ pub struct Project {
 impl Project {
     /// Reads a project file, or the `shadergraft.toml` in a folder.
     pub fn open(path: impl AsRef<Path>) -> Result<Project, Error> {
-        let session = Arc::new(Session::default());
-        let project = project::Project::read(path.as_ref(), &session.files)?;
+        Project::read(path.as_ref(), Files::default())
+    }
+
+    /// Takes each file's name and text. The first is the project file, or an effect that needs none.
+    ///
+    /// Nothing is read from a disk, but for a library that [`Project::library`] names.
+    ///
+    /// ```
+    /// use shadergraft::{Project, Stage};
+    ///
+    /// let project = "materials.dim = { base = 'basic', patches = ['dim.toml'] }";
+    /// let patch = "edit = [{ stage = 'fragment', chunk = 'color_fragment', after = 'diffuseColor.rgb *= 0.5;' }]";
+    /// let compilation = Project::from_texts([("shadergraft.toml", project), ("dim.toml", patch)])?.compile()?;
+    /// assert!(compilation.programs[0].wgsl(Stage::Fragment).unwrap().contains("0.5"));
+    /// # Ok::<(), shadergraft::Error>(())
+    /// ```
+    pub fn from_texts<P: AsRef<Path>, T: AsRef<str>>(files: impl IntoIterator<Item = (P, T)>) -> Result<Project, Error> {
+        let (paths, files) = programs::memory_of(files);
+        let Some(first) = paths.first() else {
+            return Err(diagnostic::Diagnostic::new(Code::Usage, "a project needs at least one file").into());
+        };
+        Ok(Project { is_in_memory: true, ..Project::read(first, files)? })
+    }
+
+    fn read(path: &Path, files: Files) -> Result<Project, Error> {
+        let project = project::Project::read(path, &files)?;
         Ok(Project {
-            session,
+            session: Arc::new(Session::new(files)),
             project,
             job: Job::default(),
+            is_in_memory: false,
             #[cfg(feature = "render")]
             via: crate::Via::default(),
         })
@@ -64,6 +95,10 @@ impl Project {
     /// of chunks.
     #[must_use]
     pub fn library(mut self, library: impl AsRef<Path>) -> Project {
+        if self.is_in_memory {
+            // A session reads the libraries, and a project its own files.
+            self.session = Arc::new(Session::default());
+        }
         self.job.libraries = vec![library.as_ref().to_owned()];
         self
     }
@@ -107,29 +142,30 @@ impl Project {
 
     /// The same as [`Project::build_script`], into a folder inside `OUT_DIR`.
     pub fn build_script_in(&self, folder: impl AsRef<Path>) -> Result<Report, Error> {
-        let unset = || Diagnostic::new(Code::Usage, "`OUT_DIR` is not set: this is not a build script");
+        let unset = || diagnostic::Diagnostic::new(Code::Usage, "`OUT_DIR` is not set: this is not a build script");
         let outcome = self.build(PathBuf::from(std::env::var_os("OUT_DIR").ok_or_else(unset)?).join(folder));
         for path in self.session.paths_read().iter().filter(|path| self.session.files.has(path)) {
             // A line end in a path would start an instruction of its own.
             println!("cargo::rerun-if-changed={}", path.to_string_lossy().replace(['\n', '\r'], " "));
         }
         for warning in outcome.iter().flat_map(Report::warnings) {
-            warning.lines().for_each(|line| println!("cargo::warning={line}"));
+            for line in warning.lines() {
+                println!("cargo::warning={line}");
+            }
         }
         outcome
     }
 
     fn run(&self, job: &Job) -> Result<Report, Error> {
-        self.conclude(self.session.run_project(&self.project, job, &()))
+        conclude(self.session.run_project(&self.project, job, &()), job)
     }
+}
 
-    pub(crate) fn conclude(&self, report: driver::Report) -> Result<Report, Error> {
-        if report.fails(self.job.deny_warnings) {
-            Err(Error { diagnostics: report.diagnostics })
-        } else {
-            Ok(Report(report))
-        }
+fn conclude(report: driver::Report, job: &Job) -> Result<Report, Error> {
+    if report.fails(job.deny_warnings) {
+        return Err(Error { diagnostics: report.diagnostics });
     }
+    Ok(Report(report))
 }
 
 impl fmt::Debug for Project {
@@ -150,7 +186,12 @@ impl Report {
 
     /// Each warning, drawn as the command line draws it.
     pub fn warnings(&self) -> impl Iterator<Item = String> {
-        let warnings = self.0.diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Warning);
-        warnings.map(|warning| warning.draw(Colors::Off))
+        let warnings = self.diagnostics().filter(|diagnostic| diagnostic.severity() == Severity::Warning);
+        warnings.map(|warning| warning.to_string())
+    }
+
+    /// The warnings and notes, as data.
+    pub fn diagnostics(&self) -> impl Iterator<Item = Diagnostic<'_>> {
+        self.0.diagnostics.iter().map(Diagnostic)
     }
 }

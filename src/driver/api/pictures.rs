@@ -8,7 +8,7 @@ use image::RgbaImage;
 
 use super::{Project, Report};
 use crate::base::diagnostic::Error;
-use crate::base::source::Files;
+use crate::base::files::Files;
 use crate::base::threads;
 use crate::driver::scenes;
 use crate::render::files::{self, Png};
@@ -53,7 +53,7 @@ impl Project {
             let renderer = self.renderer()?;
             scenes::render(&renderer, &renderer.names(), out, false)
         })?;
-        self.conclude(rendered.report)
+        super::conclude(rendered.report, &self.job)
     }
 
     fn draw(&self, scene: &str, patching: &Patching) -> Result<Picture, Error> {

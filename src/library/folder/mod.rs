@@ -20,7 +20,8 @@ pub use manifest::Manifest;
 use super::{Chunk, Chunks, Feature, Kind, Library, Setup, Subject};
 use crate::base::config::At;
 use crate::base::diagnostic::{Code, Diagnostic, Result};
-use crate::base::source::{Files, Owner, Source};
+use crate::base::files::Files;
+use crate::base::source::{Owner, Source};
 use crate::base::stage::Stages;
 use crate::base::suggest::did_you_mean;
 use crate::base::variant::Variant;
@@ -65,7 +66,7 @@ impl Folder {
         let source = files.text(&path.join(MANIFEST), Owner::User)?;
         let chunks = read_chunks(path, Owner::Library, files)?;
         // The name goes into manifests, which must not depend on where the project is checked out.
-        let whole = path.canonicalize().map_err(|error| Diagnostic::io("read", path, &error))?;
+        let whole = files.real_path(path);
         let name = whole.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned();
         Folder::new(name, source, chunks, |name| files.text(&path.join(name), Owner::Library))
     }

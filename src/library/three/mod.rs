@@ -24,11 +24,12 @@ use self::ask::{Asker, has_prefix, kind_json};
 #[cfg(feature = "cli")]
 pub use self::ask::{from_js, to_js};
 use self::package::Package;
-pub use self::package::{find, is_package};
+pub use self::package::is_package;
 use self::pool::Pool;
 use super::{Chunk, Chunks, Feature, Library, Setup, Subject};
 use crate::base::diagnostic::{Code, Diagnostic, Result};
-use crate::base::source::{Files, Owner, Source, Span};
+use crate::base::files::Files;
+use crate::base::source::{Owner, Source, Span};
 use crate::base::stage::Stages;
 use crate::base::variant::Variant;
 

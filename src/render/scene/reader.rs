@@ -13,7 +13,8 @@ use super::{Image, Properties, Property, Texture, Value};
 use crate::base::config::{At, Table};
 use crate::base::diagnostic::{Code, Diagnostic, Result};
 use crate::base::limits;
-use crate::base::source::{Files, Source};
+use crate::base::files::Files;
+use crate::base::source::{Source};
 use crate::base::variant::Setting;
 use crate::project::scene::Value as Written;
 

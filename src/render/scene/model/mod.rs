@@ -15,7 +15,7 @@ use self::piece::Piece;
 use super::{Column, Object, Vertices};
 use crate::base::diagnostic::{Code, Diagnostic, Result};
 use crate::base::limits;
-use crate::base::source::Files;
+use crate::base::files::Files;
 
 /// A closed surface has about two triangles for each vertex.
 const MOST_INDICES: usize = 6 * limits::VERTICES;
