@@ -68,15 +68,18 @@ impl Import {
     fn three(&self, session: &Session) -> Result<PathBuf> {
         let of_project = || {
             let project = Project::read(Path::new("."), &session.files).ok()?;
-            Some(project.source.sibling(project.file.library?.as_str())).filter(|folder| three::is_package(folder))
+            Some(project.source.sibling(project.file.library?.as_str()))
+                .filter(|folder| three::is_package(folder, &session.files))
         };
         match self.library.clone().or_else(of_project) {
-            Some(folder) if three::is_package(&folder) => Ok(folder),
+            Some(folder) if three::is_package(&folder, &session.files) => Ok(folder),
             Some(other) if other != Path::new("three") => {
                 let message = format!("`import` needs three.js, and `{}` is not a three.js package", other.display());
                 Err(Diagnostic::new(Code::Usage, message).into())
             }
-            _ => session.find_three(self.file.parent().unwrap_or(Path::new("."))).or_else(|_| session.find_three(Path::new("."))),
+            _ => session
+                .find_three(self.file.parent().unwrap_or(Path::new(".")))
+                .or_else(|_| session.find_three(Path::new("."))),
         }
     }
 

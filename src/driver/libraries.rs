@@ -119,7 +119,7 @@ fn open(folder: &Path, files: &Files) -> Result<Arc<dyn Library>> {
             .into());
     }
     #[cfg(feature = "three")]
-    if crate::library::three::is_package(folder) {
+    if crate::library::three::is_package(folder, files) {
         return Ok(Arc::new(crate::library::three::open(folder, files)?));
     }
     #[cfg(not(feature = "three"))]

@@ -11,7 +11,7 @@ use super::renderer::Plan;
 use super::scene::read_image;
 use crate::base::diagnostic::{Code, Diagnostic, Result};
 use crate::base::files::Files;
-use crate::base::source::{Source};
+use crate::base::source::Source;
 use crate::project::scene::{Expect, Golden};
 
 const PROBE_TOLERANCE: u8 = 2;

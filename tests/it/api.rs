@@ -7,7 +7,8 @@ use shadergraft::{Error, Picture, Project, Report, Severity, Shaders, Stage, Tar
 
 use crate::support::{Folder, three};
 
-const PROJECT: &str = "[materials.it]\nbase = 'phong'\npatches = ['fx/tint.toml']\nvariants = { map = [false, true] }\n";
+const PROJECT: &str =
+    "[materials.it]\nbase = 'phong'\npatches = ['fx/tint.toml']\nvariants = { map = [false, true] }\n";
 const PATCH: &str = "[uniforms]\ntint = 'vec3'\n\
                      [[edit]]\nstage = 'fragment'\nchunk = 'color_fragment'\nafter = 'diffuseColor.rgb *= tint;'\n";
 const FILES: [(&str, &str); 2] = [("shadergraft.toml", PROJECT), ("fx/tint.toml", PATCH)];

@@ -71,7 +71,9 @@ impl Project {
     /// assert!(compilation.programs[0].wgsl(Stage::Fragment).unwrap().contains("0.5"));
     /// # Ok::<(), shadergraft::Error>(())
     /// ```
-    pub fn from_texts<P: AsRef<Path>, T: AsRef<str>>(files: impl IntoIterator<Item = (P, T)>) -> Result<Project, Error> {
+    pub fn from_texts<P: AsRef<Path>, T: AsRef<str>>(
+        files: impl IntoIterator<Item = (P, T)>,
+    ) -> Result<Project, Error> {
         let (paths, files) = programs::memory_of(files);
         let Some(first) = paths.first() else {
             return Err(diagnostic::Diagnostic::new(Code::Usage, "a project needs at least one file").into());

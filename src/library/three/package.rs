@@ -8,7 +8,8 @@ use serde::Deserialize;
 
 use super::sandbox::Modules;
 use crate::base::diagnostic::{Code, Diagnostic, Result};
-use crate::base::source::{Files, Owner};
+use crate::base::files::Files;
+use crate::base::source::Owner;
 
 /// The build that bundlers and import maps use, and so the one that runs.
 const BUILD: &str = "build/three.module.js";
@@ -32,22 +33,9 @@ impl Scripts {
     }
 }
 
-/// Finds the package that `import 'three'` means in a file of `folder`, as Node does.
-pub fn find(folder: &Path) -> Result<PathBuf> {
-    // Node starts from the real path, which under pnpm or a linked workspace has other parents.
-    let start = folder.join(".").canonicalize().map_err(|error| Diagnostic::io("read", folder, &error))?;
-    let mut parents = start.ancestors().filter(|parent| !parent.ends_with("node_modules"));
-    let installed = |parent: &Path| Some(parent.join("node_modules/three")).filter(|path| path.is_dir());
-    parents.find_map(installed).ok_or_else(|| {
-        let message = format!("there is no `node_modules/three` in `{}` or above it", start.display());
-        let help = "run `npm install three`, or give the package's folder as the library";
-        Diagnostic::new(Code::Library, message).help(help).into()
-    })
-}
-
 /// Whether a folder holds a three.js package, and not chunks.
-pub fn is_package(folder: &Path) -> bool {
-    folder.join(BUILD).is_file()
+pub fn is_package(folder: &Path, files: &Files) -> bool {
+    files.is_file(&folder.join(BUILD))
 }
 
 /// A three.js package. As [`Modules`] it serves `three`, `three/addons/…` and its other files, and

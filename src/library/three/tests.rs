@@ -292,20 +292,6 @@ fn an_answer_does_not_depend_on_the_questions_before_it() {
 }
 
 #[test]
-fn the_package_is_found_as_node_finds_it() {
-    let root = tempfile::tempdir().unwrap();
-    let root = root.path().canonicalize().unwrap();
-    let (app, tool) = (root.join("packages/app"), root.join("packages/tool"));
-    for folder in [root.join("node_modules/three"), app.join("node_modules/three"), app.join("src"), tool.clone()] {
-        std::fs::create_dir_all(folder).unwrap();
-    }
-    assert_eq!(find(&app.join("src")).unwrap(), app.join("node_modules/three"));
-    assert_eq!(find(&tool).unwrap(), root.join("node_modules/three"));
-    std::fs::remove_dir(root.join("node_modules/three")).unwrap();
-    assert!(find(&tool).unwrap_err().to_string().contains("npm install three"));
-}
-
-#[test]
 fn the_files_that_were_read_are_recorded() {
     let files = Files::default();
     open(&folder(188), &files).unwrap();

@@ -9,8 +9,9 @@ use super::{Color, Column, Fog, Geometry, Instances, Light, LightKind, Listed, M
 use super::{Transform, Vertices, model, uniforms};
 use crate::base::config::{At, Either, Table};
 use crate::base::diagnostic::{Code, Diagnostic, Result};
+use crate::base::files::Files;
 use crate::base::limits;
-use crate::base::source::{Files, Source, Span};
+use crate::base::source::{Source, Span};
 use crate::base::suggest::{did_you_mean, listed};
 use crate::base::variant::Settings;
 use crate::library::Kind;

@@ -12,9 +12,9 @@ use indexmap::IndexMap;
 use super::{Image, Properties, Property, Texture, Value};
 use crate::base::config::{At, Table};
 use crate::base::diagnostic::{Code, Diagnostic, Result};
-use crate::base::limits;
 use crate::base::files::Files;
-use crate::base::source::{Source};
+use crate::base::limits;
+use crate::base::source::Source;
 use crate::base::variant::Setting;
 use crate::project::scene::Value as Written;
 

@@ -14,8 +14,8 @@ use self::file::{File, Node, part};
 use self::piece::Piece;
 use super::{Column, Object, Vertices};
 use crate::base::diagnostic::{Code, Diagnostic, Result};
-use crate::base::limits;
 use crate::base::files::Files;
+use crate::base::limits;
 
 /// A closed surface has about two triangles for each vertex.
 const MOST_INDICES: usize = 6 * limits::VERTICES;
