@@ -86,9 +86,10 @@ function writtenMacros(build) {
  * @returns {string[]}
  */
 function prefixes(three, kind) {
-  /** @type {{ name: string, values: unknown[], adds?: boolean }[]} */
-  const properties = three.candidates(kind).properties;
-  const on = properties.filter(({ adds }) => adds).map(({ name, values }) => [name, values[0]]);
+  /** @type {{ name: string, values: unknown[] }[]} */
+  const all = three.features({ kind, pass: 'color', features: {} });
+  const adding = all.filter(({ name, values }) => /^(map|matcap)$|Map$/.test(name) || values[0] === 0.5);
+  const on = adding.map(({ name, values }) => [name, values[0]]);
   const features = { ...Object.fromEntries(on), toneMapping: 'LinearToneMapping' };
   const [{ vertex, fragment }] = three.programs(
     { kind, pass: 'color', features, defines: {} },

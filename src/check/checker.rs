@@ -4,7 +4,7 @@ use super::fault::{Key, Program};
 use super::translate::{Translation, Translator};
 use crate::base::stage::{Stage, Stages};
 use crate::base::variant::Variant;
-use crate::glsl::{self, Compiled, Compiler, Problem, Shader};
+use crate::glsl::{self, Compiled, Compiler, Problem, Shader, WebGl};
 use crate::graft::Graft;
 use crate::library::Setup;
 use crate::lower::lower;
@@ -26,6 +26,13 @@ pub trait Progress: Sync {
 
 impl Progress for () {}
 
+/// The text of a program, or of a lone stage, and the context that it is meant for.
+#[derive(Clone, Copy)]
+pub struct Texts<'a> {
+    pub stages: Stages<Option<&'a str>>,
+    pub webgl: WebGl,
+}
+
 pub struct Verdict {
     pub compiled: Stages<Option<Compiled>>,
     pub problems: Vec<Problem>,
@@ -44,8 +51,8 @@ impl<'a> Checker<'a> {
     }
 
     /// Judges a program, or a lone stage. With `keep`, the verdict has the translation.
-    pub fn judge(&self, texts: Stages<Option<&str>>, keep: bool) -> Verdict {
-        let compiled = Stages::from_fn(|stage| texts[stage].map(|text| self.compiler.compile(stage, text)));
+    pub fn judge(&self, Texts { stages, webgl }: Texts, keep: bool) -> Verdict {
+        let compiled = Stages::from_fn(|stage| stages[stage].map(|text| self.compiler.compile_in(webgl, stage, text)));
         let mut problems: Vec<_> =
             compiled.iter().flat_map(|(_, compiled)| compiled).flat_map(|c| c.problems.clone()).collect();
         let mut translation = None;

@@ -18,7 +18,7 @@ mod trial;
 use std::sync::atomic::Ordering;
 
 pub use array_lengths::ArrayLengths;
-pub use checker::{Checker, Progress, Verdict};
+pub use checker::{Checker, Progress, Texts, Verdict};
 pub use material::{CheckedMaterial, Depth, Outcome, check_material};
 pub use program::Program;
 use reference::compare_with_library;
@@ -27,7 +27,7 @@ pub use sweep::Swept;
 pub use translate::{CheckedProgram, Translation};
 use trial::{Origin, Trials};
 
-use crate::base::diagnostic::{Code, Diagnostic, Severity};
+use crate::base::diagnostic::{Cause, Code, Diagnostic, Severity};
 use crate::base::variant::{Setting, Variant};
 use crate::check::lint::Coverage;
 use crate::graft::Graft;
@@ -45,7 +45,7 @@ struct GraftOutcome {
 fn check(graft: &Graft, listed: &[Variant], sweep: bool, checker: &Checker, coverage: &Coverage) -> GraftOutcome {
     let trials = Trials::new(graft, checker, coverage);
     trials.run(listed, Origin::Listed, |_| ());
-    let grounds: Vec<_> = listed.iter().map(|variant| casting(variant, graft.subject.pass)).collect();
+    let grounds: Vec<_> = listed.iter().map(|variant| graft.subject.pass.reached_by(variant.clone())).collect();
     let has_shadows = |variant: &Variant| variant.features.get("shadows").is_some_and(Setting::is_on);
     if graft.subject.pass != Pass::Color && (sweep || !listed.iter().any(has_shadows)) {
         // The emitted module brings the shadow programs, so they never go unchecked.
@@ -66,19 +66,6 @@ fn check(graft: &Graft, listed: &[Variant], sweep: bool, checker: &Checker, cove
         _ => Some(place_refusal(refusal, &variant, graft, programs > 0)),
     }));
     GraftOutcome { diagnostics, programs, swept, array_lengths }
-}
-
-/// A variant with the shadows and the light that it takes to reach a pass, unless it says otherwise.
-fn casting(variant: &Variant, pass: Pass) -> Variant {
-    let mut variant = variant.clone();
-    let light = match pass {
-        Pass::Color => return variant,
-        Pass::Depth => "dirLights",
-        Pass::Distance => "pointLights",
-    };
-    variant.features.entry("shadows".into()).or_insert(Setting::Bool(true));
-    variant.features.entry(light.into()).or_insert(Setting::Int(1));
-    variant
 }
 
 /// The errors of one program, for a caller that does not go through variants.
@@ -104,7 +91,10 @@ fn place_refusal(mut refusal: Diagnostic, variant: &Variant, graft: &Graft, has_
         (refusal.code, refusal.severity) = (Code::Library, Severity::Error);
     }
     if refusal.span.is_none() && refusal.code != Code::Io {
-        let key = refusal.message.split('`').skip(1).step_by(2).find_map(|name| graft.material.key_span(name));
+        let key = match &refusal.cause {
+            Cause::VariantKeys(keys) => keys.iter().find_map(|key| graft.material.key_span(key)),
+            _ => None,
+        };
         refusal.span = Some(key.unwrap_or(&graft.material.span).clone());
     }
     let variant = (refusal.code != Code::UnknownFeature).then_some(variant);

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::Texts;
 use crate::base::diagnostic::{Fix, Result, Side};
 use crate::base::source::Span;
 use crate::base::stage::Stages;
@@ -23,8 +24,8 @@ impl<'a> Program<'a> {
         Ok(Program { graft, variant, setup, shaders: graft.assemble(setup)? })
     }
 
-    pub fn texts(&self) -> Stages<Option<&str>> {
-        self.shaders.as_ref().map(|shader| Some(shader.text.as_str()))
+    pub fn texts(&self) -> Texts<'_> {
+        Texts { stages: self.shaders.as_ref().map(|shader| Some(shader.text.as_str())), webgl: self.setup.webgl }
     }
 
     pub fn origin(&self, place: &Place) -> Span {

@@ -2,28 +2,30 @@
 
 use std::sync::Arc;
 
-use super::{CheckedProgram, Checker};
+use super::{CheckedProgram, Checker, Texts};
 use crate::base::diagnostic::{Diagnostic, Error, Result};
 use crate::base::source::Source;
 use crate::base::stage::Stages;
-use crate::glsl::{Place, Problem};
+use crate::glsl::{Place, Problem, WebGl};
 use crate::project::Target;
 
 /// A program, or a lone stage, that has passed. Only [`check_shaders`] makes one.
 pub struct CheckedShaders<'a> {
     name: String,
     sources: Stages<Option<Arc<Source>>>,
+    webgl: WebGl,
     checker: Arc<Checker<'a>>,
 }
 
 pub fn check_shaders<'a>(
     name: &str,
     sources: Stages<Option<Arc<Source>>>,
+    webgl: WebGl,
     checker: &Arc<Checker<'a>>,
 ) -> Result<CheckedShaders<'a>> {
-    let verdict = checker.judge(texts(&sources), false);
+    let verdict = checker.judge(Texts { stages: texts(&sources), webgl }, false);
     Error::unless_empty(verdict.problems.iter().map(|problem| diagnose(problem, name, &sources)).collect())?;
-    Ok(CheckedShaders { name: name.to_owned(), sources, checker: checker.clone() })
+    Ok(CheckedShaders { name: name.to_owned(), sources, webgl, checker: checker.clone() })
 }
 
 impl CheckedShaders<'_> {
@@ -37,7 +39,7 @@ impl CheckedShaders<'_> {
 
     pub fn program(&self) -> CheckedProgram {
         let texts = texts(&self.sources);
-        let translation = self.checker.judge(texts, true).translation;
+        let translation = self.checker.judge(Texts { stages: texts, webgl: self.webgl }, true).translation;
         CheckedProgram { glsl: texts.map(|text| text.map(String::from)), translation }
     }
 }

@@ -10,6 +10,7 @@ use super::print::{self, BAD, BOLD, Format, GOOD, Reporting, counted};
 use crate::base::diagnostic::{Result, Severity};
 use crate::check::Progress;
 use crate::driver::{self, Job, MaterialReport, Mode, Report, Session};
+use crate::glsl::WebGl;
 use crate::project::Target;
 
 #[derive(clap::Args)]
@@ -56,6 +57,9 @@ struct Common {
     /// The targets, in place of the project's
     #[arg(long, value_enum, value_delimiter = ',')]
     target: Option<Vec<Target>>,
+    /// The version of WebGL that judges shader files of GLSL ES 1.00
+    #[arg(long, value_name = "1|2", default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..=2))]
+    webgl: u8,
     #[command(flatten)]
     reporting: Reporting,
 }
@@ -84,7 +88,9 @@ impl Build {
 
 impl Common {
     fn job(&self) -> Job {
-        Job { targets: self.target.clone(), deny_warnings: self.reporting.deny_warnings, ..Job::default() }
+        // A file of GLSL ES 3.00 can only be meant for WebGL 2.
+        let webgl = if self.webgl == 2 { WebGl::TWO } else { WebGl::default() };
+        Job { targets: self.target.clone(), webgl, deny_warnings: self.reporting.deny_warnings, ..Job::default() }
     }
 
     fn run(&self, session: &Session, job: &Job) -> ExitCode {

@@ -22,7 +22,7 @@ use crate::base::diagnostic::Diagnostic;
 use crate::base::files::Files;
 use crate::base::threads;
 use crate::check::{CheckedMaterial, CheckedShaders, Checker, Progress};
-use crate::glsl::Compiler;
+use crate::glsl::{Compiler, WebGl};
 use crate::project::{Project, Target};
 
 /// What outlives one job, so that the next is quick: loaded libraries, and what the compiler has seen. Neither can
@@ -41,6 +41,8 @@ pub struct Job {
     pub libraries: Vec<PathBuf>,
     /// In place of the project's targets.
     pub targets: Option<Vec<Target>>,
+    /// The context that shader files are judged in.
+    pub webgl: WebGl,
     /// Only these materials, unless it is empty.
     pub materials: Vec<String>,
     /// Whether to sweep materials that list their variants too.

@@ -49,7 +49,7 @@ impl Session {
         let checker = self.checker(targets, job, progress);
         progress.expect(pairs.len());
         let outcomes = pairs.par_iter().map(|pair| {
-            let outcome = self.check_pair(pair, &checker);
+            let outcome = self.check_pair(pair, job, &checker);
             progress.advance();
             outcome
         });
@@ -64,9 +64,9 @@ impl Session {
         checked
     }
 
-    fn check_pair<'a>(&self, pair: &Pair, checker: &Arc<Checker<'a>>) -> Result<CheckedShaders<'a>> {
+    fn check_pair<'a>(&self, pair: &Pair, job: &Job, checker: &Arc<Checker<'a>>) -> Result<CheckedShaders<'a>> {
         let read = |stage| pair.files[stage].map(|path| self.files.text(path, Owner::User)).transpose();
-        check_shaders(&pair.name, Stages::try_from_fn(read)?, checker)
+        check_shaders(&pair.name, Stages::try_from_fn(read)?, job.webgl, checker)
     }
 }
 

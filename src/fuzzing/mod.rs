@@ -17,9 +17,9 @@ pub use mutate::mutate;
 use crate::base::diagnostic::{Code, Colors};
 use crate::base::stage::{Stage, Stages};
 use crate::base::threads;
-use crate::check::Checker;
+use crate::check::{Checker, Texts};
 use crate::driver::{Job, Session};
-use crate::glsl::{self, Compiler, Problem};
+use crate::glsl::{self, Compiler, Problem, WebGl};
 use crate::project::Target;
 
 /// The line between a program's vertex shader and its fragment shader.
@@ -75,7 +75,9 @@ pub fn patch(text: &str) -> bool {
 fn judge(texts: Stages<Option<&str>>) -> bool {
     static WARM: LazyLock<Compiler> = LazyLock::new(Compiler::default);
 
-    let judge = |compiler, targets| Checker::new(compiler, targets, &()).judge(texts, true);
+    let judge = |compiler, targets| {
+        Checker::new(compiler, targets, &()).judge(Texts { stages: texts, webgl: WebGl::default() }, true)
+    };
     let verdict = judge(&WARM, vec![Target::Wgsl, Target::Spirv, Target::GlslDesktop]);
     for problem in &verdict.problems {
         assert_placed(problem, texts.map(Option::unwrap_or_default));

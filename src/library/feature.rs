@@ -4,6 +4,18 @@ use serde::Deserialize;
 
 use crate::base::variant::{Setting, Settings};
 
+/// Keys of three.js and of the built-in library that turn on another, for those who have no library at hand.
+pub const IMPLIED: [(&str, &str); 8] = [
+    ("instanceColor", "instancing"),
+    ("instanceMorph", "instancing"),
+    ("instanceMorph", "morphTargets"),
+    ("morphNormals", "morphTargets"),
+    ("morphColors", "morphTargets"),
+    ("batchColor", "batching"),
+    ("fogExp2", "fog"),
+    ("vertexAlphas", "vertexColors"),
+];
+
 /// A variant key that can change a program. Any values of the features make a variant, but for `excludes`.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "camelCase")]

@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 pub use bases::{BASES, Base, SHADOWS_JS, base, base_includes};
 pub use catalog::Catalog;
-pub use feature::Feature;
+pub use feature::{Feature, IMPLIED};
 use indexmap::IndexMap;
 
 use crate::base::diagnostic::Result;

@@ -15,7 +15,7 @@ use crate::base::stage::Stage;
 use crate::base::traced::Traced;
 use crate::base::variant::Setting;
 use crate::glsl::lex;
-use crate::library::{Kind, Pass};
+use crate::library::{Kind, Pass, base_includes};
 
 #[derive(Clone, Debug)]
 pub struct Edit {
@@ -175,7 +175,7 @@ impl Edit {
     /// Whether the edit's filters let it into a program.
     pub fn applies(&self, kind: &Kind, pass: Pass, revision: Option<u32>) -> bool {
         let program = pass.shadow_program().or(kind.base());
-        let names = |base: &str| program == Some(base) || (base == "standard" && program == Some("physical"));
+        let names = |base: &str| program.is_some_and(|program| base_includes(base, program));
         (self.shadow || pass == Pass::Color)
             && self.versions.as_ref().is_none_or(|versions| versions.contains(revision))
             && (self.bases.is_empty() || self.bases.iter().any(|(base, _)| names(base)))

@@ -8,10 +8,7 @@ use crate::base::config::{At, Table};
 use crate::base::diagnostic::{Code, Diagnostic, Result};
 use crate::base::source::{Source, Span};
 use crate::base::variant::{Setting, Variant};
-
-/// Variant keys that turn on another.
-const IMPLIED: [(&str, &str); 3] =
-    [("instanceColor", "instancing"), ("fogExp2", "fog"), ("vertexAlphas", "vertexColors")];
+use crate::library::IMPLIED;
 
 /// What a material and its patches ask of a variant, by the variant's keys.
 #[derive(Clone, Debug, Default)]

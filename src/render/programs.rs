@@ -13,8 +13,8 @@ use crate::base::source::{Owner, Source};
 use crate::base::stage::Stages;
 use crate::base::variant::Variant;
 use crate::check::Translation;
-use crate::check::{self, Checker};
-use crate::glsl::{Compiler, Problem};
+use crate::check::{self, Checker, Texts};
+use crate::glsl::{Compiler, Problem, WebGl};
 use crate::graft::Graft;
 use crate::library::{Pass, Setup, Subject};
 use crate::project::Target;
@@ -46,7 +46,7 @@ impl Translator {
 
     pub fn translate(&self, texts: Stages<&str>) -> Result<Arc<Program>, Vec<Problem>> {
         self.programs.get(texts.map(|text| xxh3_128(text.as_bytes())), || {
-            let verdict = self.checker().judge(texts.map(Some), true);
+            let verdict = self.checker().judge(Texts { stages: texts.map(Some), webgl: WebGl::default() }, true);
             let Translation { interface, files } = verdict.translation.ok_or(verdict.problems)?;
             let modules = Stages::from_fn(|stage| {
                 let (_, _, bytes) = files.iter().find(|file| file.1 == stage).expect("each stage has its file");

@@ -62,7 +62,8 @@ impl Search<'_> {
 
     fn in_this_stage(&self, outline: &Outline) -> Option<Vec<String>> {
         let (name, stage) = (self.name, self.place.stage);
-        let compiled = self.checker.compiler.compile(stage, &self.program.shaders[stage].text);
+        let compiled =
+            self.checker.compiler.compile_in(self.program.setup.webgl, stage, &self.program.shaders[stage].text);
         let visible: Vec<_> = outline.find(name).filter(|found| self.is_visible(found)).collect();
         let (earlier, later): (Vec<&Declaration>, _) =
             visible.iter().partition(|found| found.range.start < self.place.range.start);
@@ -157,7 +158,7 @@ impl Search<'_> {
             setups.first().filter(|setup| *setup != self.program.setup).and_then(|setup| graft.assemble(setup).ok());
         shaders.is_some_and(|shaders| {
             let (text, used) = (&shaders[stage].text, self.program.origin(self.place));
-            let compiled = self.checker.compiler.compile(stage, text);
+            let compiled = self.checker.compiler.compile_in(self.program.setup.webgl, stage, text);
             let is_compiled = shaders[stage].body.offsets_of(&used).any(|offset| compiled.is_live(shaders[stage].in_text(offset)));
             let names_it = |problem: &Problem| matches!(&problem.detail, crate::glsl::Detail::Undeclared { name } if name == self.name);
             is_compiled && !compiled.problems.iter().any(names_it)

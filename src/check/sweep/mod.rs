@@ -39,6 +39,9 @@ pub fn sweep(trials: &Trials, listed: &[Variant]) -> Result<Swept> {
         let is_new = |value: &Setting| !is_listed && listed[0].features.get(name) != Some(value);
         values.retain(|value| is_new(value) && material.needs.admits(&with(&listed[0], &[(name, value)])));
     }
+    // Pairs of all the keys would be too many.
+    features
+        .retain(|feature| feature.is_original && feature.implies.iter().all(|key| crate::library::base(key).is_none()));
     features.retain(|feature| !feature.values.is_empty());
 
     let singles: Vec<_> = features.iter().flat_map(choices).map(|choice| vec![choice]).collect();

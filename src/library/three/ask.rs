@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::pool::Pool;
-use crate::base::diagnostic::{Code, Diagnostic, Result};
+use crate::base::diagnostic::{Cause, Code, Diagnostic, Result};
 use crate::base::limits;
 use crate::base::stage::Stages;
 use crate::base::variant::{Setting, Settings, Variant};
@@ -32,13 +32,20 @@ pub struct Program {
     pub text: Stages<String>,
     is_back: bool,
     points: bool,
+    /// The version of WebGL: 1 or 2.
+    webgl: u8,
 }
 
 impl<'js> FromJs<'js> for Program {
     fn from_js(ctx: &Ctx<'js>, value: Value<'js>) -> rquickjs::Result<Self> {
         let program = Object::from_js(ctx, value)?;
         let text = Stages::try_from_fn(|stage| program.get(stage.name()))?;
-        Ok(Program { text, is_back: program.get("isBack")?, points: program.get("points")? })
+        Ok(Program {
+            text,
+            is_back: program.get("isBack")?,
+            points: program.get("points")?,
+            webgl: program.get("webgl")?,
+        })
     }
 }
 
@@ -53,8 +60,9 @@ impl Asker {
         let marker = self.marker(subject)?;
         let programs = self.programs(subject, variant, marker.body(0).as_ref().map(String::as_str))?;
         let has_sides = programs.len() > 1;
-        let setup = |Program { text, is_back, points }| {
-            marker.read(text, has_sides.then_some(if is_back { "back" } else { "front" }), points)
+        let setup = |Program { text, is_back, points, webgl }| {
+            let setup = marker.read(text, has_sides.then_some(if is_back { "back" } else { "front" }), points)?;
+            Ok(Setup { webgl: context(webgl, variant), ..setup })
         };
         programs.into_iter().map(setup).collect()
     }
@@ -164,8 +172,25 @@ fn split_at_marker(text: &mut String) -> Result<String> {
     Ok(text.split_off(at).split_off(MARKER.len()))
 }
 
+/// The context of a program. three.js turns some extensions on only for a material or an object that asks, so
+/// no other can count on them.
+fn context(webgl: u8, variant: &Variant) -> WebGl {
+    const ON_REQUEST: [(&str, &[&str]); 3] = [
+        ("GL_ANGLE_multi_draw", &["multiDraw", "batching", "batchColor"]),
+        ("GL_ANGLE_clip_cull_distance", &["clipCullDistance"]),
+        ("GL_OVR_multiview2", &["multiview"]),
+    ];
+    let mut context = if webgl == 1 { WebGl::ONE } else { WebGl::TWO };
+    for (extension, keys) in ON_REQUEST {
+        if !keys.iter().any(|key| variant.features.get(*key).is_some_and(Setting::is_on)) {
+            context = context.without(extension);
+        }
+    }
+    context
+}
+
 fn check_counts(variant: &Variant) -> Result<()> {
-    let is_count = |key: &str| key.ends_with("Lights") || key.ends_with("Planes");
+    let is_count = |key: &str| ["Lights", "Planes", "Grids", "Count"].iter().any(|end| key.ends_with(end));
     let is_large = |value: &Setting| match *value {
         Setting::Int(count) => count > limits::LIGHTS as i64,
         Setting::Float(count) => count > limits::LIGHTS as f64,
@@ -173,7 +198,8 @@ fn check_counts(variant: &Variant) -> Result<()> {
     };
     match variant.features.iter().find(|(key, value)| is_count(key) && is_large(value)) {
         Some((key, _)) => {
-            Err(Diagnostic::new(Code::Limit, format!("`{key}` is past the limit of {}", limits::LIGHTS)).into())
+            let fault = Diagnostic::new(Code::Limit, format!("`{key}` is past the limit of {}", limits::LIGHTS));
+            Err(fault.caused_by(Cause::VariantKeys(vec![key.clone()])).into())
         }
         None => Ok(()),
     }

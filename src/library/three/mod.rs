@@ -6,15 +6,16 @@
 
 pub mod ask;
 mod authored;
-mod features;
 pub mod package;
 mod pool;
 pub mod sandbox;
 #[cfg(test)]
 mod tests;
+mod unreached;
 
+use std::collections::BTreeSet;
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
@@ -43,8 +44,10 @@ pub struct Three {
     programs: IndexMap<String, Stages<Chunk>>,
     pub package: Arc<Package>,
     pub asker: Asker,
-    /// The answers of [`Library::supplies`], by the question.
-    supplied: Mutex<FxHashMap<String, bool>>,
+    /// The answers about whole subjects, by the question.
+    answers: Mutex<FxHashMap<String, serde_json::Value>>,
+    /// What [`unreached::settable`] gives.
+    settable: OnceLock<Result<BTreeSet<String>>>,
 }
 
 /// Loads the three.js package in `folder`.
@@ -74,7 +77,24 @@ pub fn open(folder: &Path, files: &Files) -> Result<Three> {
         Some((base, Stages::try_from_fn(|stage| chunks.get(&tops[stage]).cloned().ok_or(())).ok()?))
     };
     let programs = bases.into_iter().filter_map(program).collect();
-    Ok(Three { name, revision, chunks, programs, package, asker, supplied: Mutex::default() })
+    Ok(Three { name, revision, chunks, programs, package, asker, answers: Mutex::default(), settable: OnceLock::new() })
+}
+
+impl Three {
+    /// Calls a function of `js/index.js`, unless the same has been asked before.
+    fn ask_once<T: serde::de::DeserializeOwned>(&self, function: &str, request: serde_json::Value) -> Result<T> {
+        let question = format!("{function} {request}");
+        let known = self.answers.lock().unwrap().get(&question).cloned();
+        let answer = match known {
+            Some(answer) => answer,
+            None => self.asker.call(function, &request)?,
+        };
+        let read = T::deserialize(&answer);
+        self.answers.lock().unwrap().insert(question, answer);
+        read.map_err(|error| {
+            Diagnostic::new(Code::Library, format!("{} gave an odd answer: {error}", self.name)).into()
+        })
+    }
 }
 
 impl Library for Three {
@@ -103,7 +123,19 @@ impl Library for Three {
     }
 
     fn features(&self, subject: &Subject) -> Result<Vec<Feature>> {
-        features::features(&self.asker, subject)
+        let reaching = subject.pass.reached_by(Variant::default()).features;
+        self.ask_once(
+            "features",
+            json!({ "kind": kind_json(&subject.kind), "pass": subject.pass, "features": reaching }),
+        )
+    }
+
+    fn unreached(&self, macros: &[&str]) -> Result<Vec<String>> {
+        if macros.is_empty() {
+            return Ok(Vec::new());
+        }
+        let settable = self.settable.get_or_init(|| unreached::settable(self)).as_ref().map_err(Clone::clone)?;
+        unreached::unreached(self, settable.iter().filter(|name| macros.contains(&name.as_str())).cloned().collect())
     }
 
     fn setups(&self, subject: &Subject, variant: &Variant) -> Result<Vec<Setup>> {
@@ -119,12 +151,6 @@ impl Library for Three {
 
     fn supplies(&self, subject: &Subject, uniform: &str) -> Result<bool> {
         let request = json!({ "kind": kind_json(&subject.kind), "pass": subject.pass, "uniform": uniform });
-        let key = request.to_string();
-        if let Some(known) = self.supplied.lock().unwrap().get(&key) {
-            return Ok(*known);
-        }
-        let answer = self.asker.call("supplies", &request)?;
-        self.supplied.lock().unwrap().insert(key, answer);
-        Ok(answer)
+        self.ask_once("supplies", request)
     }
 }

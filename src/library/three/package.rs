@@ -64,6 +64,11 @@ impl Package {
         Ok(Package { folder: folder.to_owned(), version, files: files.clone(), scripts: Mutex::new(vec![&SCRIPTS]) })
     }
 
+    /// The text of the module that has the renderer.
+    pub fn build(&self) -> Result<Vec<u8>> {
+        self.files.bytes(&self.folder.join(BUILD))
+    }
+
     /// Serves more of this crate's scripts, and gives the name of their `index.js`.
     pub fn serve(&self, scripts: &'static Scripts) -> String {
         let mut served = self.scripts.lock().unwrap();

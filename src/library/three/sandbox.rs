@@ -11,7 +11,7 @@ use rquickjs::module::Declared;
 use rquickjs::{Coerced, Context, Ctx, Exception, Module, Object, Runtime, Value};
 use serde::Deserialize;
 
-use crate::base::diagnostic::{Code, Diagnostic, Error, Result};
+use crate::base::diagnostic::{Cause, Code, Diagnostic, Error, Result};
 use crate::base::limits;
 use crate::base::suggest::{did_you_mean, listed};
 
@@ -219,16 +219,19 @@ struct Refusal {
     code: String,
     message: String,
     #[serde(default)]
+    keys: Vec<String>,
+    #[serde(default)]
     given: String,
     #[serde(default)]
     known: Vec<String>,
 }
 
 impl From<Refusal> for Error {
-    fn from(Refusal { code, message, given, known }: Refusal) -> Error {
+    fn from(Refusal { code, message, keys, given, known }: Refusal) -> Error {
         let code = Code::ALL.iter().copied().find(|known| known.name() == code).unwrap_or(Code::Library);
         let few = (1..=12).contains(&known.len()).then(|| format!("the choices are {}", listed(&known)));
         let help = did_you_mean(&given, known.iter().map(String::as_str)).or(few);
-        Diagnostic::new(code, message).maybe_help(help).into()
+        let cause = if keys.is_empty() { Cause::Unstated } else { Cause::VariantKeys(keys) };
+        Diagnostic::new(code, message).maybe_help(help).caused_by(cause).into()
     }
 }

@@ -25,13 +25,14 @@ const PARAMETERS = {
 };
 
 /**
- * Makes a renderer with the WebGL version that the release asks for first.
+ * Makes a renderer.
  *
  * @param {Methods} methods What the context does. An extension's methods are found here too, without a suffix.
  * @param {(name: string) => () => unknown} otherMethod Gives any method that is not in `methods`.
  * @param {object} [parameters] More arguments for `WebGLRenderer`.
+ * @param {number} [webgl] The version of WebGL to give it. The default is the one that the release asks for first.
  */
-export function createRenderer(methods, otherMethod, parameters) {
+export function createRenderer(methods, otherMethod, parameters, webgl) {
   const canvas = {
     width: 1,
     height: 1,
@@ -39,7 +40,9 @@ export function createRenderer(methods, otherMethod, parameters) {
     addEventListener() {},
     removeEventListener() {},
     /** @type {(name: string, attributes: object) => object} */
-    getContext: (name, attributes) => createContext(name === 'webgl2', attributes, methods, otherMethod),
+    getContext(name, attributes) {
+      return createContext(webgl ? webgl === 2 : name === 'webgl2', attributes, methods, otherMethod);
+    },
   };
   return new THREE.WebGLRenderer({ canvas, ...parameters });
 }

@@ -1,111 +1,137 @@
-// The keys that a variant can have, learnt by looking at the release.
+// What a proof varies: the release's scene keys, and the properties that it reads on the way to a program.
+//
+// Most properties only set a uniform or GL state. They are read after the program is made, which a question never gets to.
 
 import * as THREE from 'three';
-import { constantsFor, createMaterial, isMap, objectClassOf, propertiesOf } from './materials.js';
-import { Refusal } from './refusal.js';
+import { EXCLUSIVE, excludeEachOther, keysOf, settingFor } from './keys.js';
+import { constantsFor, isMap } from './materials.js';
+import { programs, usualStudio } from './programs.js';
+import { COMMON_KEYS, LIGHT_KEYS } from './scene-keys.js';
 
-/** @typedef {import('./materials.js').Kind} Kind */
+/** @typedef {import('./keys.js').Key} Key */
+/** @typedef {import('./keys.js').Keys} Keys */
 /** @typedef {import('./materials.js').Setting} Setting */
-/** @typedef {{ name: string, values: Setting[], adds?: boolean }} Feature */
-
-/** @type {(name: string) => () => boolean} */
-const inChunks = (name) => () => Object.values(THREE.ShaderChunk).some((chunk) => chunk.includes(name));
-const MESHES = ['Mesh'];
-const GEOMETRIES = ['Mesh', 'Points', 'Line'];
+/** @typedef {import('./scene-keys.js').Features} Features */
 
 /**
- * What is not a property of the material: its type, the objects that can have it, and whether the release does.
- *
- * @type {Map<string, { type: 'flag' | 'count' | 'constant', objects?: string[], exists?: () => boolean }>}
+ * @typedef {object} Feature As in `feature.rs`.
+ * @property {string} name
+ * @property {Setting} default
+ * @property {Setting[]} values
+ * @property {boolean} isCount
+ * @property {boolean} isLighting
+ * @property {Features} requires
+ * @property {string[]} implies
+ * @property {string[]} excludes
+ * @property {boolean} isOriginal
  */
-export const SCENE_FEATURES = new Map([
-  ['instancing', { type: 'flag', objects: MESHES, exists: () => 'InstancedMesh' in THREE }],
-  ['instanceColor', { type: 'flag', objects: MESHES, exists: inChunks('USE_INSTANCING_COLOR') }],
-  ['batching', { type: 'flag', objects: MESHES, exists: () => 'BatchedMesh' in THREE }],
-  ['skinning', { type: 'flag', objects: MESHES }],
-  ['morphTargets', { type: 'flag', objects: GEOMETRIES }],
-  ['vertexTangents', { type: 'flag', objects: MESHES, exists: inChunks('USE_TANGENT') }],
-  ['vertexAlphas', { type: 'flag', objects: GEOMETRIES, exists: inChunks('USE_COLOR_ALPHA') }],
-  ['fog', { type: 'flag' }],
-  ['fogExp2', { type: 'flag' }],
-  ['environment', { type: 'flag', exists: () => 'environment' in new THREE.Scene() }],
-  ['dirLights', { type: 'count' }],
-  ['pointLights', { type: 'count' }],
-  ['spotLights', { type: 'count' }],
-  ['hemiLights', { type: 'count' }],
-  ['shadows', { type: 'flag' }],
-  ['shadowMapType', { type: 'constant' }],
-  ['clippingPlanes', { type: 'count' }],
-  ['toneMapping', { type: 'constant' }],
-  ['logarithmicDepthBuffer', { type: 'flag' }],
-]);
+
+/** The value for an amount such as `clearcoat`, which turns its code on above zero. */
+const SOME = 0.5;
+
+/** Properties that some release reads in time, but that only say whether to draw, how to, or what to feed. */
+const INERT =
+  /^(visible|allowOverride|needsUpdate|version|lights|clipping|displacementBias|depthTest|\w+Write|polygonOffset\w*)$/;
 
 /**
- * The keys that have been found good, by the class of the material.
+ * For a property whose values are many, one that differs from all the others that a program can tell apart.
  *
- * @type {Map<string, Set<string>>}
+ * @type {Record<string, Setting>}
  */
-const keysByType = new Map();
+const OTHER_VALUE = { vertexColors: true, blending: 'AdditiveBlending', format: 'RGBFormat' };
 
 /**
- * Fails unless a variant of this material can have the key.
+ * What a property needs in order to have an effect, where its name does not say.
  *
- * @param {string} key
- * @param {Kind} kind
- * @param {any} material
+ * @type {Record<string, Features>}
  */
-export function requireKey(key, kind, material) {
-  const keys = keysByType.get(material.type) ?? new Set();
-  keysByType.set(material.type, keys);
-  if (keys.has(key)) return;
+const REQUIRES = {
+  thicknessMap: { transmission: SOME },
+  normalMapType: { normalMap: true },
+  combine: { envMap: true },
+  toneMapped: { toneMapping: 'LinearToneMapping' },
+  clipIntersection: { clippingPlanes: 1 },
+  wireframe: { flatShading: true },
+  clipShadows: { clippingPlanes: 1 },
+  forceSinglePass: { transparent: true, side: 'DoubleSide' },
+};
 
-  const lack = SCENE_FEATURES.has(key) ? lackOf(key, kind) : undefined;
-  if (lack) throw new Refusal('unknown-feature', lack);
-  if (!SCENE_FEATURES.has(key) && !propertiesOf(material).includes(key)) {
-    const message = `\`${key}\` is neither a scene feature nor a property of ${material.type} in r${THREE.REVISION}`;
-    throw new Refusal('unknown-feature', message, {
-      given: key,
-      known: [...sceneKeys(kind), ...propertiesOf(material)],
-    });
+/**
+ * @param {Pick<import('./programs.js').Request, 'kind' | 'pass' | 'features'>} request Its features reach the pass.
+ * @returns {Feature[]}
+ */
+export function features(request) {
+  const keys = keysOf(request.kind, usualStudio());
+  const read = propertiesRead(keys, request);
+  const properties = keys.properties.filter((name) => read.has(name) && !INERT.test(name));
+  const isVaried = (/** @type {import('./scene-keys.js').SceneKey} */ { varied, variedFor }) =>
+    varied?.length !== 0 &&
+    (variedFor !== 'own' || !('base' in request.kind)) &&
+    (variedFor !== 'shadow' || request.pass !== 'color');
+  const candidates = [
+    ...properties.flatMap((name) => keys.find(name) ?? []),
+    ...keys.sceneKeys(properties.filter(isMap), isVaried),
+  ];
+  const isOriginal = (/** @type {Key} */ key) => !key.scene || COMMON_KEYS.includes(key.name);
+  candidates.sort((a, b) => Number(isOriginal(b)) - Number(isOriginal(a)));
+
+  const varied = candidates.map((key) => ({ key, values: valuesToTry(key) })).filter(({ values }) => values.length > 0);
+  const names = new Set(varied.map(({ key }) => key.name));
+  const amounts = varied.filter(({ values }) => values[0] === SOME).map(({ key }) => key.name);
+  const exclusive = candidates.filter((key) => EXCLUSIVE.has(key.name));
+  return varied.map(({ key, values }) => ({
+    name: key.name,
+    default: settingFor(key.name, key.usual),
+    values,
+    isCount: key.scene?.type === 'count',
+    isLighting: key.name in LIGHT_KEYS,
+    requires: Object.fromEntries(Object.entries(requirements(keys, key, amounts)).filter(([name]) => names.has(name))),
+    implies: key.name === 'vertexAlphas' ? ['vertexColors'] : key.implies,
+    excludes: exclusive.includes(key) ? exclusive.filter((it) => excludeEachOther(key, it)).map((it) => it.name) : [],
+    isOriginal: isOriginal(key),
+  }));
+}
+
+/**
+ * The names that three.js reads of a material that has every map and amount, up to the making of its programs.
+ *
+ * @param {Keys} keys
+ * @param {Pick<import('./programs.js').Request, 'kind' | 'pass' | 'features'>} request
+ */
+function propertiesRead(keys, { kind, pass, features: reaching }) {
+  /** @type {Features} */
+  const rich = { ...reaching, clippingPlanes: 1 };
+  for (const name of keys.properties) {
+    // An environment map is dear to prepare, and no other property waits for it.
+    if (isMap(name) && name !== 'envMap') rich[name] = true;
+    if (keys.find(name)?.usual === 0 && !constantsFor(name) && !INERT.test(name)) rich[name] = SOME;
   }
-  keys.add(key);
+  /** @type {Set<string | symbol>} */
+  const read = new Set();
+  /** @type {ProxyHandler<any>} */
+  const watcher = { get: (material, name) => (read.add(name), material[name]) };
+  for (const features of [rich, { ...reaching, ...REQUIRES.forceSinglePass }]) {
+    programs({ kind, pass, features, defines: {} }, { vertex: '', fragment: '' }, watcher);
+  }
+  return read;
 }
 
 /**
- * What a sweep could vary: the scene features, and the properties, many of which never change a program.
+ * The values besides the default, the simplest first.
  *
- * @param {Kind} kind
- * @param {Record<string, number>} usual The defaults of the scene features that are constants.
- * @returns {{ scene: Feature[], properties: Feature[] }}
- */
-export function candidates(kind, usual) {
-  const scene = sceneKeys(kind).map((name) => {
-    const type = SCENE_FEATURES.get(name)?.type;
-    const values = type === 'flag' ? [true] : type === 'count' ? [1, 2] : otherConstants(name, usual[name]);
-    // All tone mappings bring the same declarations.
-    return { name, values: name === 'toneMapping' ? values.slice(0, 1) : values };
-  });
-  const material = createMaterial(kind);
-  const properties = propertiesOf(material)
-    .filter((name) => !SCENE_FEATURES.has(name))
-    .map((name) => {
-      const values = valuesToTry(name, material[name]);
-      return { name, values, adds: isMap(name) || values[0] === 0.5 };
-    });
-  return { scene, properties: properties.filter(({ values }) => values.length > 0) };
-}
-
-/**
- * @param {string} property
- * @param {unknown} usual
+ * @param {Key} key
  * @returns {Setting[]}
  */
-function valuesToTry(property, usual) {
-  if (property === 'vertexColors' || (usual === null && isMap(property))) return [true];
+function valuesToTry({ name, usual, scene }) {
+  if (name in OTHER_VALUE) return [OTHER_VALUE[name]];
   if (typeof usual === 'boolean') return [!usual];
-  if (typeof usual !== 'number' || property === 'blending') return [];
-  if (constantsFor(property)) return otherConstants(property, usual);
-  return usual === 0 ? [0.5] : [];
+  if (scene?.type === 'count') return [usual + 1, usual + 2];
+  if (scene?.choices) return scene.choices().filter((choice) => choice !== usual);
+  if (scene?.varied) return scene.varied.filter((constant) => THREE[`${constant}`] !== usual);
+  if (constantsFor(name)) return otherConstants(name, usual);
+  // Sheen was turned on by its colour before it had an amount.
+  if (name.startsWith('sheen') && (usual === null || usual.isColor)) return ['#ffffff'];
+  return usual === 0 ? [SOME] : [];
 }
 
 /**
@@ -124,25 +150,14 @@ function otherConstants(property, usual) {
 }
 
 /**
- * The scene features that this kind of material can have.
- *
- * @param {Kind} kind
+ * @param {Keys} keys
+ * @param {Key} key
+ * @param {string[]} amounts
+ * @returns {Features}
  */
-export function sceneKeys(kind) {
-  return [...SCENE_FEATURES.keys()].filter((key) => !lackOf(key, kind));
-}
-
-/**
- * Why this kind of material cannot have a scene feature, if it cannot.
- *
- * @param {string} key
- * @param {Kind} kind
- */
-function lackOf(key, kind) {
-  const { objects, exists } = SCENE_FEATURES.get(key) ?? {};
-  const object = objectClassOf(kind);
-  if (exists && !exists()) return `\`${key}\` does not exist in three.js r${THREE.REVISION}`;
-  if (objects && !objects.includes(object))
-    return `\`${key}\` does not apply to THREE.${object}, which draws this base`;
-  return undefined;
+function requirements(keys, { name, scene, map }, amounts) {
+  const parent = map && keys.find(map);
+  if (parent) return { [parent.name]: true, ...requirements(keys, parent, amounts) };
+  const amount = isMap(name) && amounts.find((start) => name.startsWith(start));
+  return amount ? { [amount]: SOME } : (scene?.requires ?? REQUIRES[name] ?? {});
 }

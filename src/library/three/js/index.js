@@ -1,12 +1,11 @@
 // The questions about text that three.js is asked.
 
 import * as THREE from 'three';
-import { candidates as candidatesGiven } from './features.js';
 import { BASES } from './materials.js';
 import { programs } from './programs.js';
-import { Studio } from './studio.js';
 
 export { programs };
+export { features } from './features.js';
 export { supplies } from './uniforms.js';
 
 export const revision = parseInt(THREE.REVISION);
@@ -45,9 +44,4 @@ export function included(name) {
   } finally {
     Object.assign(chunks, texts);
   }
-}
-
-/** @param {import('./materials.js').Kind} kind */
-export function candidates(kind) {
-  return candidatesGiven(kind, new Studio({}).usual);
 }

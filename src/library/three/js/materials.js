@@ -13,7 +13,7 @@ import { setUpShadow } from './shadows.js';
 /**
  * The class of each base's material, and of the object that it is drawn on.
  *
- * @type {Record<string, { material: string, object: string }>}
+ * @type {Record<string, { material: string, object: string, parent?: string }>}
  */
 export const BASES = Object.fromEntries(bases.map((base) => [base.name, base]));
 
@@ -65,6 +65,15 @@ export function objectClassOf(kind) {
 }
 
 /**
+ * The base that this kind includes, as `standard` does `physical`.
+ *
+ * @param {Kind} kind
+ */
+export function heirOf(kind) {
+  return 'base' in kind ? bases.find(({ parent }) => parent === kind.base)?.name : undefined;
+}
+
+/**
  * Gives an object the materials that draw its shadows, as an emitted module's `applyTo` does.
  *
  * @param {any} object
@@ -99,8 +108,20 @@ export function isMap(property) {
  * @param {string} property
  */
 export function constantsFor(property) {
-  const ending = ENUMERATIONS.get(property);
-  return ending && constants().filter((name) => ending.test(name));
+  const ending = endingFor(property);
+  if (!ending) return undefined;
+  const names = constantsByEnding.get(ending) ?? constants().filter((name) => ending.test(name));
+  constantsByEnding.set(ending, names);
+  return names;
+}
+
+/** @type {Map<RegExp, string[]>} */
+const constantsByEnding = new Map();
+const ENCODING = /Encoding$/;
+
+/** @param {string} property */
+function endingFor(property) {
+  return property.endsWith('Encoding') ? ENCODING : ENUMERATIONS.get(property);
 }
 
 /**
@@ -112,13 +133,17 @@ export function constantsFor(property) {
  * @param {import('./refusal.js').Code} code For a setting that does not fit.
  */
 export function convert(property, setting, usual, code) {
-  const ending = ENUMERATIONS.get(property);
+  const ending = endingFor(property);
   if (typeof setting === 'string' && isConstant(THREE[setting]) && (!ending || ending.test(setting))) {
     return THREE[setting];
   }
   /** @type {(takes: string, known?: string[]) => Refusal} */
   const refusal = (takes, known) =>
-    new Refusal(code, `\`${property}\` takes ${takes}, not \`${setting}\``, known && { given: `${setting}`, known });
+    new Refusal(code, `\`${property}\` takes ${takes}, not \`${setting}\``, {
+      keys: [property],
+      ...(known && { given: `${setting}`, known }),
+    });
+  if (usual === null && setting === false) return null;
   const names = constantsFor(property);
   if (names?.some((name) => THREE[name] === setting)) return setting;
   if (names) throw refusal('the name of a three.js constant', names);
@@ -134,8 +159,11 @@ export function convert(property, setting, usual, code) {
   return property === 'vertexColors' && setting === true ? THREE.VertexColors : Number(setting);
 }
 
+/** @type {string[] | undefined} */
+let constantNames;
+
 function constants() {
-  return Object.keys(THREE).filter((name) => isConstant(THREE[name]));
+  return (constantNames ??= Object.keys(THREE).filter((name) => isConstant(THREE[name])));
 }
 
 /** @param {unknown} value */

@@ -1,68 +1,57 @@
 // The smallest object that has a variant's features. Nothing is drawn, so only its shape matters.
 
 import * as THREE from 'three';
-import { Refusal } from './refusal.js';
 
-/** @typedef {Record<string, import('./materials.js').Setting>} Features */
+/** Zeros for the three vertices of a triangle, by the size of one. */
+const ZEROS = [0, 1, 2, 3, 4].map((size) => new THREE.BufferAttribute(new Float32Array(3 * size), size));
+const WEIGHTS = new THREE.Texture();
 
-/** The features that choose the object, and its geometry. */
-const KEYS = [
-  'instancing',
-  'instanceColor',
-  'batching',
-  'skinning',
-  'morphTargets',
-  'vertexTangents',
-  'vertexAlphas',
-  'vertexColors',
-];
-
-/** Objects by their class and features. */
+/** Objects by their class. Each serves one variant after another. */
 const made = new Map();
 
 /**
- * The object for a variant. It is shared with other variants.
- *
  * @param {string} className `Mesh`, `Points`, `Line` or `Sprite`.
- * @param {Features} features
+ * @param {import('./keys.js').Plan} plan
+ * @param {boolean} isSurface Whether it has normals and UVs unless the variant says otherwise.
  */
-export function objectFor(className, features) {
-  let key = className;
-  for (const name of KEYS) key += features[name] ? '+' : '-';
-  if (!made.has(key)) {
-    const object = className === 'Sprite' ? new THREE.Sprite() : createObject(className, features);
-    made.set(key, Object.assign(object, { frustumCulled: false, receiveShadow: true }));
+export function objectFor(className, { on, properties }, isSurface) {
+  if (on.instancing) className = 'InstancedMesh';
+  if (on.batching) className = 'BatchedMesh';
+  if (on.skinning) className = 'SkinnedMesh';
+  const id = on.batchColor ? `coloured ${className}` : className;
+  if (!made.has(id)) made.set(id, Object.assign(createObject(className, on.batchColor), { frustumCulled: false }));
+
+  const object = made.get(id);
+  object.receiveShadow = on.receiveShadow ?? true;
+  if (on.instancing) {
+    object.instanceColor = on.instanceColor ? ZEROS[3] : null;
+    object.morphTexture = on.instanceMorph ? WEIGHTS : null;
   }
-  return made.get(key);
+  if (className !== 'Sprite') {
+    object.geometry.attributes = attributes(on, isSurface, properties.vertexColors);
+    object.geometry.morphAttributes = morphAttributes(on);
+  }
+  return object;
 }
 
 /**
  * @param {string} className
- * @param {Features} features
+ * @param {boolean} hasColors
  */
-function createObject(className, features) {
-  const geometry = createGeometry(className === 'Mesh', features);
-  const instancing = features.instancing || features.instanceColor;
-  const asked = Object.entries({ instancing, batching: features.batching, skinning: features.skinning });
-  const classes = asked.filter(([, on]) => on).map(([name]) => name);
-  if (features.batching && features.morphTargets) classes.push('morphTargets');
-  if (classes.length > 1) {
-    throw new Refusal('impossible-variant', `three.js has no object with both \`${classes[0]}\` and \`${classes[1]}\``);
-  }
-
-  if (instancing) {
-    const mesh = new THREE.InstancedMesh(geometry, undefined, 1);
-    if (features.instanceColor) mesh.instanceColor = attribute(3);
-    return mesh;
-  }
-  if (features.batching) {
+function createObject(className, hasColors) {
+  if (className === 'Sprite') return new THREE.Sprite();
+  const geometry = new THREE.BufferGeometry();
+  geometry.attributes.position = ZEROS[3];
+  if (className === 'InstancedMesh') return new THREE.InstancedMesh(geometry, undefined, 1);
+  if (className === 'BatchedMesh') {
     const mesh = new THREE.BatchedMesh(1, 3, 3);
     const id = mesh.addGeometry(geometry);
     mesh.addInstance?.(id);
+    if (hasColors) mesh.setColorAt(0, new THREE.Color());
     return Object.assign(mesh, { perObjectFrustumCulled: false, sortObjects: false });
   }
-  if (features.skinning) {
-    Object.assign(geometry.attributes, { skinIndex: attribute(4), skinWeight: attribute(4) });
+  if (className === 'SkinnedMesh') {
+    Object.assign(geometry.attributes, { skinIndex: ZEROS[4], skinWeight: ZEROS[4] });
     const mesh = new THREE.SkinnedMesh(geometry);
     mesh.bind(new THREE.Skeleton([new THREE.Bone()]));
     return mesh;
@@ -71,25 +60,31 @@ function createObject(className, features) {
 }
 
 /**
- * @param {boolean} isSurface
- * @param {Features} features
+ * @param {Record<string, any>} on
+ * @param {boolean} isSurface Whether it has normals and UVs unless the variant says otherwise.
+ * @param {unknown} hasColors
  */
-function createGeometry(isSurface, features) {
-  const geometry = new THREE.BufferGeometry();
-  const { attributes } = geometry;
-  attributes.position = attribute(3);
-  if (isSurface) Object.assign(attributes, { normal: attribute(3), uv: attribute(2) });
-  if (features.vertexTangents) attributes.tangent = attribute(4);
-  if (features.vertexColors || features.vertexAlphas) attributes.color = attribute(features.vertexAlphas ? 4 : 3);
-  if (features.morphTargets) geometry.morphAttributes.position = [attribute(3)];
-  return geometry;
+function attributes(on, isSurface, hasColors) {
+  /** @type {Record<string, unknown>} */
+  const all = { position: ZEROS[3] };
+  if (on.vertexNormals ?? isSurface) all.normal = ZEROS[3];
+  if (on.pointsUvs || isSurface) all.uv = ZEROS[2];
+  if (on.uv1) all.uv1 = ZEROS[2];
+  if (on.uv2) all.uv2 = ZEROS[2];
+  if (on.uv3) all.uv3 = ZEROS[2];
+  if (on.vertexTangents) all.tangent = ZEROS[4];
+  if (on.vertexAlphas || hasColors) all.color = ZEROS[on.vertexAlphas ? 4 : 3];
+  if (on.skinning) all.skinIndex = all.skinWeight = ZEROS[4];
+  return all;
 }
 
-/**
- * Zeros for the three vertices of a triangle.
- *
- * @param {number} size
- */
-function attribute(size) {
-  return new THREE.BufferAttribute(new Float32Array(3 * size), size);
+/** @param {Record<string, any>} on */
+function morphAttributes(on) {
+  const targets = Array(on.morphTargetsCount ?? 1).fill(ZEROS[3]);
+  /** @type {Record<string, unknown[]>} */
+  const all = {};
+  if (on.morphTargets) all.position = targets;
+  if (on.morphNormals) all.normal = targets;
+  if (on.morphColors) all.color = targets;
+  return all;
 }

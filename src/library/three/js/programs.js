@@ -3,10 +3,12 @@
 // A program that is never linked is never cached, so no answer depends on the questions before it.
 
 import * as THREE from 'three';
+import { keysOf } from './keys.js';
 import { addShadowMaterials } from './materials.js';
 import { Refusal } from './refusal.js';
-import { Studio } from './studio.js';
+import { rendererId, Studio } from './studio.js';
 
+/** @typedef {import('./keys.js').Plan} Plan */
 /** @typedef {import('./materials.js').Stages} Stages */
 /** @typedef {'color' | 'depth' | 'distance'} Pass */
 
@@ -14,50 +16,62 @@ import { Studio } from './studio.js';
  * @typedef {object} Request
  * @property {import('./materials.js').Kind} kind
  * @property {Pass} pass
- * @property {import('./objects.js').Features} features
+ * @property {import('./scene-keys.js').Features} features
  * @property {import('./materials.js').Defines} defines
  */
 
-/** @typedef {Stages & { isBack: boolean, points: boolean }} Program */
+/** @typedef {Stages & { isBack: boolean, points: boolean, webgl: number }} Program */
 
 /** Thrown through three.js to end a draw. */
 const STOP = Symbol('stop');
 
 /** @type {Map<string, Interviewer>} */
 const interviewers = new Map();
+/** @type {Studio | undefined} */
+let first;
+
+/** A studio whose renderer was made with no settings, and so shows the release's defaults. */
+export function usualStudio() {
+  if (!first) {
+    const interviewer = new Interviewer({});
+    first = interviewer.studio;
+    interviewers.set(rendererId({}, first.usual), interviewer);
+  }
+  return first;
+}
 
 /**
  * The programs with which three.js draws a variant whose shaders are `body`.
  *
  * @param {Request} request
  * @param {Stages | null} body With none, the answer is the stock shaders, before any assembly.
+ * @param {ProxyHandler<any>} [watcher] Sees what three.js does with the material.
  * @returns {Program[]}
  */
-export function programs(request, body) {
-  const key = `${request.features.logarithmicDepthBuffer === true} ${request.features.shadowMapType}`;
-  const interviewer = interviewers.get(key) ?? new Interviewer(request.features);
-  interviewers.set(key, interviewer);
-  try {
-    return interviewer.ask(request, body);
-  } catch (error) {
-    // A renderer that has thrown is left in the middle of a frame.
-    if (interviewer.frames > 0) interviewers.delete(key);
-    throw error;
-  }
+export function programs(request, body, watcher) {
+  const studio = usualStudio();
+  const plan = keysOf(request.kind, studio).plan(request.features);
+  const id = rendererId(plan.on, studio.usual);
+  const interviewer = interviewers.get(id) ?? new Interviewer(plan.on);
+  // A renderer that throws is left in the middle of a frame, and is not used again.
+  interviewers.delete(id);
+  const found = interviewer.ask(request, plan, body, watcher);
+  interviewers.set(id, interviewer);
+  return found;
 }
 
 class Interviewer {
   /** @type {Program[]} */
   found = [];
+  /** @type {Program[]} Those that draw the object into what transmissive objects show. */
+  seenThrough = [];
   /** @type {string[]} */
   sources = [];
-  /** How many frames this question has begun, those that three.js begins itself included. */
-  frames = 0;
-  /** @type {{ request: Request, body: Stages | null, object: any } | undefined} */
+  /** @type {{ request: Request, plan: Plan, body: Stages | null, object: any } | undefined} */
   question;
 
-  /** @param {import('./objects.js').Features} features */
-  constructor(features) {
+  /** @param {Plan['on']} on */
+  constructor(on) {
     const { sources } = this;
     this.studio = new Studio(
       {
@@ -66,46 +80,41 @@ class Interviewer {
           if (sources.length === 2) throw STOP;
         },
       },
-      features,
+      on,
     );
 
     const { renderer } = this.studio;
     const { render, renderBufferDirect } = renderer;
+    // Preparing an environment map takes frames of its own. They change no program, and would disturb the studio's.
     renderer.compile = () => {};
     renderer.render = (/** @type {any[]} */ ...args) => {
-      this.frames++;
-      render.apply(renderer, args);
+      if (args[0] === this.studio.scene) render.apply(renderer, args);
     };
     renderer.renderBufferDirect = (/** @type {any[]} */ ...args) => {
-      const [camera, , , material, object] = args;
-      if (object === this.question?.object) this.draw(camera, material, () => renderBufferDirect.apply(renderer, args));
+      if (args[4] === this.question?.object) this.draw(args[0], args[3], () => renderBufferDirect.apply(renderer, args));
     };
   }
 
   /**
    * @param {Request} request
+   * @param {Plan} plan
    * @param {Stages | null} body
+   * @param {ProxyHandler<any>} [watcher]
    */
-  ask(request, body) {
-    this.frames = 0;
-    const isShadow = request.pass !== 'color';
-    const object = this.studio.arrange(request.kind, request.features, isShadow);
-    if (isShadow) {
+  ask(request, plan, body, watcher) {
+    const object = this.studio.arrange(plan, request.pass);
+    if (request.pass !== 'color') {
       addShadowMaterials(object);
-      // Shadows are drawn with the light counts of the frame before, and their programs are made in the first.
-      this.studio.renderEmpty();
+      object.customDepthMaterial.precision = object.customDistanceMaterial.precision = object.material.precision;
+      // Shadows are drawn with the light counts of the frame before.
+      this.studio.renderEmpty(!plan.on.firstFrame);
     }
-    this.question = { request, body, object };
+    if (watcher) object.material = new Proxy(object.material, watcher);
+    this.question = { request, plan, body, object };
     this.found = [];
-    this.frames = 0;
+    this.seenThrough = [];
     this.studio.render();
-    // Preparing an environment map takes frames of its own, which disturb the one that they interrupt.
-    if (this.frames > 1) {
-      this.found = [];
-      object.material.needsUpdate = true;
-      this.studio.render();
-    }
-    return this.found;
+    return this.seenThrough.length > 0 ? this.seenThrough : this.found;
   }
 
   /**
@@ -117,10 +126,15 @@ class Interviewer {
    */
   draw(camera, material, run) {
     if (!this.question) return;
-    const { request, body, object } = this.question;
+    const { request, plan, body, object } = this.question;
     const { sources, studio } = this;
+    let list = this.found;
     if (camera === studio.camera) {
-      if (request.pass !== 'color' || studio.renderer.getRenderTarget()) return;
+      if (request.pass !== 'color' || this.seenThrough.length > 0) return;
+      if (studio.renderer.getRenderTarget() !== studio.target) {
+        if (!plan.on.transmissionPass) return;
+        list = this.seenThrough;
+      }
     } else if (request.pass !== (material.isMeshDistanceMaterial ? 'distance' : 'depth') || this.found.length > 0) {
       return;
     }
@@ -142,7 +156,8 @@ class Interviewer {
     }
     const [vertex, fragment] = sources;
     if (sources.length !== 2) throw new Refusal('library', 'three.js drew a material without compiling two shaders');
-    this.found.push({ vertex, fragment, isBack: material.side === THREE.BackSide, points: object.isPoints === true });
+    const isBack = material.side === THREE.BackSide;
+    list.push({ vertex, fragment, isBack, points: object.isPoints === true, webgl: studio.usual.webgl });
   }
 }
 

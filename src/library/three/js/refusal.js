@@ -6,10 +6,11 @@ export class Refusal extends Error {
   /**
    * @param {Code} code
    * @param {string} message
-   * @param {{ given: string, known: string[] }} [choice] A wrong name, and the names that would have done.
+   * @param {{ keys?: string[], given?: string, known?: string[] }} [details] The variant keys at fault; a wrong name,
+   *   and the names that would have done.
    */
-  constructor(code, message, choice) {
+  constructor(code, message, details) {
     super(message);
-    this.refusal = JSON.stringify({ code, message, ...choice });
+    this.refusal = JSON.stringify({ code, message, ...details });
   }
 }

@@ -1,10 +1,13 @@
 // Finds out whether three.js feeds a uniform, by showing it a program that has one.
 
 import { GL } from './constants.js';
-import { sceneKeys } from './features.js';
+import { keysOf } from './keys.js';
 import { addShadowMaterials, addStockUniforms } from './materials.js';
+import { usualStudio } from './programs.js';
 import { Studio } from './studio.js';
 
+/** Between them, these objects have every uniform that three.js feeds for an object's sake. */
+const OBJECTS = [['skinning', 'morphTargets'], ['batching', 'batchColor'], ['instancing', 'instanceMorph']];
 const LIT = { dirLights: 1, pointLights: 1, spotLights: 1, shadows: true, clippingPlanes: 1 };
 
 /**
@@ -34,17 +37,17 @@ export function supplies({ kind, pass, uniform }) {
     if (isWatched) renderBufferDirect.apply(renderer, args);
   };
 
-  const keys = sceneKeys(kind);
-  for (const objectKeys of [['skinning', 'morphTargets'], ['batching'], ['instancing']]) {
-    const features = Object.fromEntries(objectKeys.filter((key) => keys.includes(key)).map((key) => [key, true]));
-    const object = studio.arrange(kind, { ...LIT, ...features }, pass !== 'color');
+  const keys = keysOf(kind, usualStudio());
+  for (const names of OBJECTS) {
+    const features = Object.fromEntries(names.filter((name) => keys.find(name)).map((name) => [name, true]));
+    const object = studio.arrange(keys.plan({ ...LIT, ...features }), pass);
     addShadowMaterials(object);
     watched = { color: object.material, depth: object.customDepthMaterial, distance: object.customDistanceMaterial }[
       pass
     ];
     addStockUniforms(watched);
     // The distance material reads its light from here, where only a shadow pass puts one.
-    renderer.properties.get(watched).light = studio.lights.pointLights[0];
+    renderer.properties.get(watched).light = studio.scene.children.find((/** @type {any} */ it) => it.isPointLight);
     watched.onBeforeCompile = (/** @type {any} */ shader) => {
       isSupplied ||= Object.hasOwn(shader.uniforms, uniform);
       shader.vertexShader = shader.fragmentShader = '';
