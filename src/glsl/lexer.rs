@@ -28,6 +28,11 @@ pub(crate) fn lex(text: &str) -> impl Iterator<Item = Lexeme> {
     Lexer { text, at: 0 }.filter(|lexeme| !matches!(lexeme.kind, LexemeKind::Newline | LexemeKind::OpenComment))
 }
 
+/// The lexemes of `text` with its line ends, which end directives.
+pub(crate) fn lex_lines(text: &str) -> impl Iterator<Item = Lexeme> {
+    Lexer { text, at: 0 }
+}
+
 pub(super) struct Lexer<'a> {
     pub text: &'a str,
     pub at: usize,

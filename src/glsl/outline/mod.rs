@@ -15,6 +15,7 @@ pub use functions::definitions;
 pub use names::{Declaration, Guard, Outline, Role};
 pub use variables::{Qualifier, Variables, variables};
 
+use crate::glsl::condition::Condition;
 use crate::glsl::{Lexeme, lex};
 
 /// A line that starts with `#`.
@@ -24,6 +25,13 @@ pub struct Directive<'a> {
     /// What follows the name, up to the line's last token.
     pub rest: &'a str,
     pub range: Range<usize>,
+}
+
+impl<'a> Directive<'a> {
+    /// What an `#if`, `#ifdef`, `#ifndef` or `#elif` tests, if it parses as it is written.
+    pub fn condition(&self) -> Option<Condition<&'a str>> {
+        Condition::of_directive(self.name, self.rest)
+    }
 }
 
 #[derive(Clone, Debug)]

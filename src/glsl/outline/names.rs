@@ -85,7 +85,27 @@ impl<'a> Outline<'a> {
     }
 }
 
-impl Guard<'_> {
+impl<'a> Guard<'a> {
+    /// The macros that its lines test, those of the branch's own line first.
+    pub fn macros(&self) -> Vec<&'a str> {
+        let conditions = self.0.iter().rev().filter_map(Directive::condition);
+        conditions.flat_map(|condition| condition.macros().collect::<Vec<_>>()).collect()
+    }
+
+    /// Whether the branch is taken, given which macros are defined. `None` if that rests on something unknown.
+    pub fn holds(&self, is_defined: impl Fn(&str) -> Option<bool>) -> Option<bool> {
+        let mut is_known = true;
+        for (index, line) in self.0.iter().enumerate().filter(|(_, line)| line.name != "else") {
+            let is_own_line = index + 1 == self.0.len();
+            match line.condition().and_then(|condition| condition.holds(&is_defined)) {
+                Some(holds) if holds != is_own_line => return Some(false),
+                Some(_) => {}
+                None => is_known = false,
+            }
+        }
+        is_known.then_some(true)
+    }
+
     /// The branch as a reader would say it: "`#ifdef A`", or "the `#else` of `#ifdef A`".
     pub fn describe(&self, condition: impl Fn(&Directive) -> String) -> String {
         let spell = |line: &Directive| {

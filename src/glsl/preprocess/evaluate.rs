@@ -1,36 +1,28 @@
-//! The integer expressions of `#if`, `#elif` and `#line`.
+//! Evaluates the integer expressions of `#if`, `#elif` and `#line`.
 
 use super::macros::Context;
 use super::{Halt, Preprocessor};
 use crate::base::diagnostic::Code;
 use crate::base::limits;
+use crate::glsl::condition::{Binary, Condition, Malformed, Node};
 use crate::glsl::lexer::LexemeKind;
 use crate::glsl::problem::Detail;
 use crate::glsl::token::{Token, integer_value};
 
-/// What is left of a directive's line, with its macros expanded.
-struct Cursor<'a> {
-    rest: &'a [Token],
-    last: Token,
-    depth: usize,
-    greatest_literal: u64,
-}
-
-impl Cursor<'_> {
-    fn next(&mut self) -> Option<Token> {
-        self.last = *self.rest.split_off_first()?;
-        Some(self.last)
-    }
+/// Why a part of a condition has no value. That is no fault in what `&&` or `||` skips.
+#[derive(Clone, Copy)]
+enum Valueless {
+    Undefined(Token),
+    Operation { operator: Token, left: i32, right: i32 },
 }
 
 impl Preprocessor<'_> {
     pub(super) fn condition(&mut self, name: Token, line: &[Token]) -> Result<bool, Halt> {
         let tokens = self.expand_all(line, Context::Condition)?;
-        let mut cursor = Cursor { rest: &tokens, last: name, depth: 0, greatest_literal: u32::MAX.into() };
-        let value = self.binary(&mut cursor, 0, true)?;
-        if let Some(extra) = cursor.rest.first() {
-            return self.expected("an operator or the end of the condition", Some(extra), name);
-        }
+        let value = match Condition::parse(&tokens, |token| self.shape(token)) {
+            Ok(condition) => self.evaluate(&condition, u32::MAX.into())?,
+            Err(malformed) => return self.malformed(malformed, name, &tokens),
+        };
         self.recycle(tokens);
         Ok(value != 0)
     }
@@ -38,74 +30,62 @@ impl Preprocessor<'_> {
     /// The line and the file number of `#line`.
     pub(super) fn line_operands(&mut self, name: Token, line: &[Token]) -> Result<(u32, Option<u32>), Halt> {
         let tokens = self.expand_all(line, Context::Plain)?;
-        let mut cursor = Cursor { rest: &tokens, last: name, depth: 0, greatest_literal: i32::MAX as u64 };
-        let number = self.binary(&mut cursor, 0, true)? as u32;
-        let file = if cursor.rest.is_empty() { None } else { Some(self.binary(&mut cursor, 0, true)? as u32) };
-        self.expect_end(name, cursor.rest);
+        let mut rest = tokens.as_slice();
+        let number = self.line_operand(name, &mut rest)?;
+        let file = if rest.is_empty() { None } else { Some(self.line_operand(name, &mut rest)?) };
+        self.expect_end(name, rest);
         Ok((number, file))
     }
 
-    /// Reads the operators that bind tighter than `floor`. What `&&` or `||` skips does not `count`: it may name
-    /// undefined macros, or divide by zero.
-    fn binary(&mut self, cursor: &mut Cursor, floor: u8, counts: bool) -> Result<i32, Halt> {
-        let mut left = self.unary(cursor, counts)?;
-        while let Some(&token) = cursor.rest.first() {
-            let operator = self.text.slice(token.spelled);
-            let precedence = match operator {
-                "||" => 1,
-                "&&" => 2,
-                "|" => 3,
-                "^" => 4,
-                "&" => 5,
-                "==" | "!=" => 6,
-                "<" | ">" | "<=" | ">=" => 7,
-                "<<" | ">>" => 8,
-                "+" | "-" => 9,
-                "*" | "/" | "%" => 10,
-                _ => 0,
-            };
-            if precedence <= floor {
-                break;
+    fn line_operand(&mut self, name: Token, rest: &mut &[Token]) -> Result<u32, Halt> {
+        match Condition::parse_front(rest, |token| self.shape(token)) {
+            Ok((operand, length)) => {
+                *rest = &rest[length..];
+                Ok(self.evaluate(&operand, i32::MAX as u64)? as u32)
             }
-            cursor.next();
-            let decided = operator == "||" && left != 0 || operator == "&&" && left == 0;
-            let right = self.binary(cursor, precedence, counts && !decided)?;
-            left = match apply(operator, left, right) {
-                None if counts => {
-                    return self.halt(Code::Syntax, token, format!("`{left} {operator} {right}` has no value"));
-                }
-                value => value.unwrap_or(0),
-            };
+            Err(malformed) => self.malformed(malformed, name, rest),
         }
-        Ok(left)
     }
 
-    fn unary(&mut self, cursor: &mut Cursor, counts: bool) -> Result<i32, Halt> {
-        let Some(token) = cursor.next() else { return self.expected("an integer", None, cursor.last) };
-        if cursor.depth == limits::MACRO_DEPTH {
-            let message = format!("this expression is nested more than {} deep", limits::MACRO_DEPTH);
-            return self.halt(Code::Limit, token, message);
+    /// What the parser sees of a token. Expansion has dealt with `defined`, so every word is a plain operand.
+    fn shape(&self, token: Token) -> &str {
+        match token.kind {
+            LexemeKind::Word | LexemeKind::Number => "0",
+            _ => self.text.slice(token.spelled),
         }
-        cursor.depth += 1;
-        let value = match (token.kind, self.text.slice(token.spelled)) {
-            (LexemeKind::Number, _) => self.literal(token, cursor.greatest_literal)?,
-            (LexemeKind::Word, _) if !counts => 0,
-            (LexemeKind::Word, name) => return self.undefined(token, name),
-            (_, "+") => self.unary(cursor, counts)?,
-            (_, "-") => self.unary(cursor, counts)?.wrapping_neg(),
-            (_, "~") => !self.unary(cursor, counts)?,
-            (_, "!") => i32::from(self.unary(cursor, counts)? == 0),
-            (_, "(") => {
-                let value = self.binary(cursor, 0, counts)?;
-                match cursor.next() {
-                    Some(close) if close.is(")") => value,
-                    other => return self.expected("`)`", other.as_ref(), cursor.last),
-                }
+    }
+
+    fn evaluate(&mut self, condition: &Condition<Token>, greatest_literal: u64) -> Result<i32, Halt> {
+        let value = condition.fold(|node: Node<Token, Result<Result<i32, Valueless>, Halt>>| {
+            Ok(match node {
+                Node::Operand(token) | Node::Defined(token) if token.is_word() => Err(Valueless::Undefined(token)),
+                Node::Operand(token) | Node::Defined(token) => Ok(self.literal(token, greatest_literal)?),
+                Node::Unary(operator, operand) => operand?.map(|operand| operator.apply(operand)),
+                Node::Binary(operator, token, left, right) => combine(operator, token, left?, right?),
+            })
+        })?;
+        match value {
+            Ok(value) => Ok(value),
+            Err(Valueless::Undefined(token)) => self.undefined(token),
+            Err(Valueless::Operation { operator, left, right }) => {
+                let spelling = self.text.slice(operator.spelled);
+                self.halt(Code::Syntax, operator, format!("`{left} {spelling} {right}` has no value"))
             }
-            _ => return self.expected("an integer", Some(&token), token),
-        };
-        cursor.depth -= 1;
-        Ok(value)
+        }
+    }
+
+    fn malformed<T>(&mut self, malformed: Malformed, name: Token, tokens: &[Token]) -> Result<T, Halt> {
+        match malformed {
+            Malformed::TooDeep { at } => {
+                let message = format!("this expression is nested more than {} deep", limits::MACRO_DEPTH);
+                self.halt(Code::Limit, tokens[at], message)
+            }
+            Malformed::Expected { what, at } => match tokens[..at].last() {
+                // In `F( 1 )`, the slip is that no macro took the arguments.
+                Some(&word) if word.is_word() => self.undefined(word),
+                last => self.expected(what, tokens.get(at), *last.unwrap_or(&name)),
+            },
+        }
     }
 
     fn literal(&mut self, token: Token, greatest: u64) -> Result<i32, Halt> {
@@ -120,7 +100,8 @@ impl Preprocessor<'_> {
         }
     }
 
-    fn undefined<T>(&mut self, token: Token, name: &str) -> Result<T, Halt> {
+    fn undefined<T>(&mut self, token: Token) -> Result<T, Halt> {
+        let name = self.text.slice(token.spelled);
         if name == "defined" {
             return self.halt(Code::Syntax, token, "in WebGL, `defined` cannot come from a macro");
         }
@@ -131,27 +112,16 @@ impl Preprocessor<'_> {
     }
 }
 
-fn apply(operator: &str, left: i32, right: i32) -> Option<i32> {
-    Some(match operator {
-        "||" => i32::from(left != 0 || right != 0),
-        "&&" => i32::from(left != 0 && right != 0),
-        "|" => left | right,
-        "^" => left ^ right,
-        "&" => left & right,
-        "==" => i32::from(left == right),
-        "!=" => i32::from(left != right),
-        "<" => i32::from(left < right),
-        ">" => i32::from(left > right),
-        "<=" => i32::from(left <= right),
-        ">=" => i32::from(left >= right),
-        "<<" => left.checked_shl(right as u32)?,
-        // Chromium shifts zeros in.
-        ">>" => (left as u32).checked_shr(right as u32)? as i32,
-        "+" => left.wrapping_add(right),
-        "-" => left.wrapping_sub(right),
-        "*" => left.wrapping_mul(right),
-        "/" if right != 0 => left.saturating_div(right),
-        "%" if right != 0 => left.wrapping_rem(right),
-        _ => return None,
-    })
+fn combine(
+    operator: Binary,
+    token: Token,
+    left: Result<i32, Valueless>,
+    right: Result<i32, Valueless>,
+) -> Result<i32, Valueless> {
+    let left = left?;
+    if let Some(value) = operator.decided_by(left) {
+        return Ok(value);
+    }
+    let right = right?;
+    operator.apply(left, right).ok_or(Valueless::Operation { operator: token, left, right })
 }
