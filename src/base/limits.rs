@@ -4,7 +4,7 @@
 pub const TEXT_SIZE: usize = 16 << 20;
 /// Bytes in an image, a model or a JavaScript module.
 pub const ASSET_SIZE: usize = 256 << 20;
-/// Chunks that include chunks, and patches that require patches.
+/// Chunks or files that include others, and patches that require patches.
 pub const INCLUDE_DEPTH: usize = 64;
 /// Folders in folders, below a folder of chunks.
 pub const FOLDER_DEPTH: usize = 16;
@@ -12,6 +12,8 @@ pub const FOLDER_DEPTH: usize = 16;
 pub const STRUCT_DEPTH: usize = 4;
 /// Edits in the patches of one material.
 pub const EDITS: usize = 4096;
+/// Effects among the patches of one material.
+pub const EFFECTS: usize = 64;
 /// Defines, structs, uniforms, attributes and varyings in the patches of one material.
 pub const DECLARATIONS: usize = 16_384;
 /// Iterations of one unrolled loop.

@@ -4,6 +4,7 @@ pub mod config;
 pub mod diagnostic;
 pub mod files;
 pub mod limits;
+pub mod package;
 pub mod source;
 pub mod stage;
 pub mod suggest;

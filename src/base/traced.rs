@@ -96,6 +96,11 @@ impl Traced {
             .map(move |run| run.start + if run.verbatim { at - run.origin.range.start } else { 0 })
     }
 
+    /// Whether any of it was written in the file of `span`.
+    pub fn draws_on(&self, span: &Span) -> bool {
+        self.runs.iter().any(|run| run.origin.source.path == span.source.path)
+    }
+
     /// Whether the byte at `offset` is the user's own.
     pub fn is_users(&self, offset: usize) -> bool {
         offset < self.len() && self.runs[self.run_index(offset)].origin.is_users()

@@ -6,6 +6,7 @@ mod builtin;
 mod cache;
 mod check;
 pub(crate) mod condition;
+mod expand;
 mod fold;
 mod lexer;
 mod link;
@@ -25,6 +26,7 @@ use std::sync::Arc;
 
 pub(crate) use self::builtin::{Builtin, BuiltinVariable, Level, Lookup};
 use self::cache::{Cache, Key};
+pub(crate) use self::expand::{ExpandedToken, expand_macros};
 pub(crate) use self::lexer::{Lexeme, LexemeKind, lex, lex_lines};
 pub(crate) use self::link::{Program, link};
 pub(crate) use self::problem::{Detail, Place, Problem, Punctuation};

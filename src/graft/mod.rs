@@ -70,7 +70,7 @@ impl Graft {
         let mut faults = Stages::<Vec<Fault>>::default();
         let mut documents = match (pass.shadow_program().or(kind.base()), &material.sources) {
             (None, Some(sources)) => {
-                Stages::from_fn(|stage| Document::of_source(&sources[stage], catalog, &mut faults[stage]))
+                Stages::from_fn(|stage| Document::of_source(sources[stage].clone(), catalog, &mut faults[stage]))
             }
             (program, _) => {
                 let tops = top_chunks(program.unwrap_or_default(), catalog, material)?;

@@ -45,6 +45,8 @@ pub struct Uniform {
     /// Whether shadergraft declares it, and not the user's GLSL.
     pub declare: bool,
     pub control: Control,
+    /// The uniforms of the shader that take its value: its own name for a TOML patch, and a private one for an effect.
+    pub names: Vec<String>,
 }
 
 impl Declarations {
@@ -53,6 +55,11 @@ impl Declarations {
             Global::Uniform(uniform) => Some((name.as_str(), uniform)),
             _ => None,
         })
+    }
+
+    /// The uniform whose value a uniform of the shader takes, under the name that scenes and JavaScript use.
+    pub fn feeding(&self, glsl_name: &str) -> Option<(&str, &Uniform)> {
+        self.uniforms().find(|(_, uniform)| uniform.names.iter().any(|name| name == glsl_name))
     }
 
     /// The fields of one of `[structs]`.
@@ -84,6 +91,11 @@ impl Declarations {
         {
             kept.default = kept.default.take().or(added.default);
             kept.control = kept.control.or(added.control);
+            for name in added.names {
+                if !kept.names.contains(&name) {
+                    kept.names.push(name);
+                }
+            }
         }
         Ok(())
     }
@@ -112,12 +124,14 @@ impl Declarations {
                     default: None,
                     declare: true,
                     control: Control::default(),
+                    names: vec![name.to_string()],
                 },
                 Either::Table(table) => Uniform {
                     ty: written(&table.r#type)?,
                     default: table.default.as_ref().map(|default| (default.value.clone(), default.span(source))),
                     declare: table.declare.unwrap_or(true),
                     control: Control::new(table.min, table.max, table.step, &name.span(source))?,
+                    names: vec![name.to_string()],
                 },
             };
             self.declare(name, key(name)?, Global::Uniform(uniform))?;

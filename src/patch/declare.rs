@@ -39,7 +39,9 @@ pub fn declare(documents: &mut Stages<Document>, declarations: &Declarations, ra
         for (name, global) in &declarations.globals {
             let is_needed = match &global.value {
                 Global::Struct(_) => used[stage].contains(name.as_str()),
-                Global::Uniform(uniform) => uniform.declare && used[stage].contains(name.as_str()),
+                Global::Uniform(uniform) => {
+                    uniform.declare && uniform.names.contains(name) && used[stage].contains(name.as_str())
+                }
                 Global::Attribute(_) => stage == Stage::Vertex && used[stage].contains(name.as_str()),
                 Global::Varying { .. } => used.iter().any(|(_, used)| used.contains(name.as_str())),
             };

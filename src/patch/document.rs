@@ -85,7 +85,7 @@ static INCLUDE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?m)^[ \t]*#incl
 
 impl Document {
     /// A stage that starts from the user's own source.
-    pub fn of_source(source: &Span, catalog: &Catalog, faults: &mut Vec<Fault>) -> Document {
+    pub fn of_source(source: impl Into<Traced>, catalog: &Catalog, faults: &mut Vec<Fault>) -> Document {
         let mut document = Document::default();
         document.segments = document.expand(&source.into(), 0, catalog, faults);
         document

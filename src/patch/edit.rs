@@ -6,11 +6,12 @@ use std::sync::Arc;
 use regex::Regex;
 
 use super::file::{EditFile, GlslFile};
+use super::include::Includer;
 use super::params::Params;
 use super::versions::Versions;
 use crate::base::config::{At, Either, List};
 use crate::base::diagnostic::{Code, Diagnostic, Result};
-use crate::base::source::{Files, Owner, Source, Span};
+use crate::base::source::{Owner, Source, Span};
 use crate::base::stage::Stage;
 use crate::base::traced::Traced;
 use crate::base::variant::Setting;
@@ -105,7 +106,12 @@ impl Edit {
         self
     }
 
-    pub(super) fn read(file: &At<EditFile>, source: &Arc<Source>, params: &Params, files: &Files) -> Result<Edit> {
+    pub(super) fn read(
+        file: &At<EditFile>,
+        source: &Arc<Source>,
+        params: &Params,
+        includer: &mut Includer,
+    ) -> Result<Edit> {
         let span = file.span(source).first_line();
         let place = Place::read(file, source, params)?;
         let written = [
@@ -126,7 +132,7 @@ impl Edit {
                     return Err(fault("a function that is replaced has no body to add to", glsl.span(source)).into());
                 }
             }
-            actions.push((action, Glsl::read(glsl, source, params, files)?));
+            actions.push((action, Glsl::read(glsl, source, params, includer)?));
         }
         if place.steps().next().is_none() {
             return Err(fault("this edit has no place", span)
@@ -272,16 +278,16 @@ impl Action {
 }
 
 impl Glsl {
-    fn read(value: &GlslFile, source: &Arc<Source>, params: &Params, files: &Files) -> Result<Glsl> {
+    fn read(value: &GlslFile, source: &Arc<Source>, params: &Params, includer: &mut Includer) -> Result<Glsl> {
         let span = value.span(source);
         let text = match &value.value {
             Either::Short(text) => params.string(text, &span)?,
             Either::Table(named) => {
-                let file = files.text(&source.sibling(&named.file.value), Owner::User);
+                let file = includer.files.text(&source.sibling(&named.file.value), Owner::User);
                 params.substitute(&Traced::from(&file.map_err(|error| error.at(&span))?.whole()))?
             }
         };
-        Ok(Glsl { text, span })
+        Ok(Glsl { text: includer.expand(text)?, span })
     }
 }
 

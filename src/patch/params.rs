@@ -88,7 +88,7 @@ impl Params {
 }
 
 impl Value {
-    fn items(&self) -> &[Setting] {
+    pub(super) fn items(&self) -> &[Setting] {
         match self {
             Value::One(item) => std::slice::from_ref(item),
             Value::Many(items) => items,

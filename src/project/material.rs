@@ -8,11 +8,14 @@ use super::Project;
 use super::variants::{Variants, VariantsFile};
 use crate::base::config::{At, List, Table};
 use crate::base::diagnostic::{Allowed, Code, Diagnostic, Result};
+use crate::base::package::qualified_name;
 use crate::base::source::{Owner, Span};
 use crate::base::stage::Stages;
+use crate::base::traced::Traced;
 use crate::base::variant::{Setting, Variant};
 use crate::library::Kind;
-use crate::patch::{Needs, Patches, Value};
+use crate::patch::include::Includer;
+use crate::patch::{Listing, Needs, Patches, Value};
 
 /// A stock material or your own sources, with patches.
 #[derive(Clone, Debug, Deserialize)]
@@ -53,12 +56,14 @@ pub struct MaterialFile {
 #[derive(Clone, Debug)]
 pub struct Material {
     pub name: String,
+    /// With its package, which tells it from any other material that an app may load.
+    pub qualified_name: String,
     /// The name, in the project file.
     pub span: Span,
     /// Each base and where it is named, or the one entry for own sources.
     pub kinds: Vec<(Kind, Span)>,
-    /// The own sources, if there is no base.
-    pub sources: Option<Stages<Span>>,
+    /// The own sources with the files that they include, if there is no base.
+    pub sources: Option<Stages<Traced>>,
     pub patches: Patches,
     pub cast_shadow: Option<bool>,
     /// The material's and its patches'.
@@ -108,9 +113,10 @@ impl Material {
         let span = name.span(source);
         let fault = |message: &str, span: Span| Err(Diagnostic::new(Code::Config, message).at(span).into());
         let is_on = |flag: &Option<At<bool>>| flag.as_ref().is_some_and(|flag| flag.value);
-        let read = |path: &At<PathBuf>| {
-            let read = project.files.text(&source.sibling(&path.value), Owner::User);
-            read.map(|text| text.whole()).map_err(|error| error.at(&path.span(source)))
+        let mut includer = Includer::new(&project.files);
+        let mut read = |path: &At<PathBuf>| {
+            let text = project.files.text(&source.sibling(&path.value), Owner::User);
+            includer.expand(Traced::from(&text.map_err(|error| error.at(&path.span(source)))?.whole()))
         };
         let (kinds, sources) = match (&file.base, &file.vertex, &file.fragment) {
             (Some(bases), None, None) => {
@@ -132,11 +138,15 @@ impl Material {
             }
             (None, ..) => return fault(&format!("material `{name}` needs a `base`, or `vertex` and `fragment`"), span),
         };
-        let patches = Patches::read(&file.patches, &file.params, source, &project.files)?;
+        let qualified_name = qualified_name(&source.path, Some(name), &project.files);
+        let listing =
+            Listing { project: source, paths: &file.patches, params: &file.params, qualified_name: &qualified_name };
+        let patches = Patches::read(&listing, &mut includer)?;
         let mut needs = patches.needs.clone();
         needs.add_table(&file.needs, source)?;
         let material = Material {
             name: name.to_string(),
+            qualified_name,
             span,
             kinds,
             sources,

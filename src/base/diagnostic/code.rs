@@ -95,6 +95,8 @@ codes! {
     BlankScene = "blank-scene", Warning;
     /// A patch changes no pixel of any scene that uses it.
     IdlePatch = "idle-patch", Warning;
+    /// A part of an effect does nothing on any base of its material.
+    IdleSlot = "idle-slot", Warning;
 
     LibraryFault = "library-fault", Note;
     /// A variant has features that exclude each other, such as instancing and skinning.

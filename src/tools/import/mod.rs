@@ -112,6 +112,7 @@ fn graft(catalog: &Catalog, base: &str, patches: Patches, file: &Span) -> Result
     let kind = Kind::Base(base.to_owned());
     let material = Material {
         name: "imported".into(),
+        qualified_name: String::new(),
         span: file.clone(),
         kinds: vec![(kind.clone(), file.clone())],
         sources: None,

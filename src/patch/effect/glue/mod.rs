@@ -1,0 +1,1 @@
+//! Writes the edits that call an effect's slots from one program of a library.

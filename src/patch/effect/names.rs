@@ -1,0 +1,44 @@
+//! The names that an effect's own are given in a shader, where they meet the library's and other effects'.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use regex::Regex;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::patch::include;
+
+/// What stands in front of a private name.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Prefix(String);
+
+impl Prefix {
+    /// For what the effects of one material share. `name` tells the material from any other that an app may
+    /// stack with it.
+    pub fn of_material(name: &str) -> Prefix {
+        Prefix(format!("fx{:06x}", xxh3_64(name.as_bytes()) & 0xff_ffff))
+    }
+
+    /// For what belongs to one effect of the material, counted from 1.
+    pub fn of_effect(&self, number: usize) -> Prefix {
+        Prefix(format!("{}e{number}", self.0))
+    }
+
+    pub fn private(&self, name: &str) -> String {
+        // GLSL reserves names with two underscores in a row.
+        let gap = if name.starts_with('_') { "_0" } else { "_" };
+        format!("{}{gap}{name}", self.0)
+    }
+
+    /// For a name that we make up, which no private name can equal.
+    pub fn glue(&self, name: &str) -> String {
+        format!("{}_1{name}", self.0)
+    }
+}
+
+/// A message with each name as the user wrote it.
+pub fn unmask(message: &str) -> String {
+    static PREFIX: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?-u:\b)fx[0-9a-f]{6}(?:e[0-9]+)?_[0-9]?").unwrap());
+    let unprefixed: Cow<str> = PREFIX.replace_all(message, "");
+    include::unmask(&unprefixed).into_owned()
+}

@@ -1,0 +1,68 @@
+//! The warnings that an effect earns on its own.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::hooks::{Hook, fits};
+use super::items::ItemKind;
+use super::slots::Slot;
+use super::whole::Whole;
+use crate::base::diagnostic::{Code, Diagnostic, Fix};
+use crate::base::source::Source;
+use crate::base::stage::Stage;
+use crate::base::suggest::{listed, nearest};
+
+pub(super) fn find(whole: &Whole, hooks: &[Hook], source: &Arc<Source>) -> Vec<Diagnostic> {
+    let mut warnings = misnamed_slots(whole, hooks, source);
+    if hooks.is_empty() && warnings.is_empty() {
+        let warning = Diagnostic::new(Code::IdleSlot, "this effect defines no slot, so it does nothing");
+        let help = format!("define any of {}", listed(Slot::ALL.map(Slot::signature)));
+        warnings.push(warning.at(source.whole().first_line()).help(help));
+    }
+    warnings.extend(globals_across_stages(whole, hooks));
+    warnings
+}
+
+/// Functions that look like a slot that the effect lacks, and that nothing calls.
+fn misnamed_slots(whole: &Whole, hooks: &[Hook], source: &Arc<Source>) -> Vec<Diagnostic> {
+    let called: FxHashSet<_> = whole.shader.functions.iter().flat_map(|it| &it.calls).map(|(it, _)| it.id).collect();
+    let mut warnings = Vec::new();
+    for slot in Slot::ALL.into_iter().filter(|slot| hooks.iter().all(|hook| hook.slot != *slot)) {
+        for function in whole.shader.functions.iter().filter(|function| fits(function, slot, whole)) {
+            let (name, span) = (&function.signature.name, whole.span(function, function.span));
+            if called.contains(&function.signature.id) || !Arc::ptr_eq(&span.source, source) {
+                continue;
+            }
+            let title = format!("write `{}`", slot.function());
+            let fix = if nearest(name, [slot.function()]).is_some() { Fix::safe(title) } else { Fix::guess(title) };
+            let warning = Diagnostic::new(Code::IdleSlot, format!("`{name}` is not a slot, and nothing calls it"));
+            let help = format!("the slot that takes a `{}` is `{}`", slot.structure(), slot.function());
+            warnings.push(warning.at(span.clone()).help(help).fix(fix.replace(span, slot.function())));
+        }
+    }
+    warnings
+}
+
+/// Plain globals that only the vertex stage writes, and that the fragment stage reads.
+fn globals_across_stages(whole: &Whole, hooks: &[Hook]) -> Vec<Diagnostic> {
+    let in_stage = |stage| hooks.iter().filter(move |hook| hook.slot.stage() == stage);
+    let written_in = |stage| in_stage(stage).flat_map(Hook::written_globals).map(|global| &global.name).collect();
+    let (in_vertex, in_fragment): (FxHashSet<_>, FxHashSet<_>) =
+        (written_in(Stage::Vertex), written_in(Stage::Fragment));
+    let functions = in_stage(Stage::Fragment).flat_map(|hook| hook.reach.functions.values());
+    let read: FxHashSet<_> = functions.flat_map(|it| &it.function.accesses).map(|access| &access.global.name).collect();
+
+    let mut warnings = Vec::new();
+    for global in &whole.shader.globals {
+        let name = &global.name;
+        let item = whole.item_of(global, global.span).map(|index| &whole.items[index]);
+        let is_plain = item.is_some_and(|item| matches!(item.kind, ItemKind::Definition));
+        if is_plain && in_vertex.contains(name) && read.contains(name) && !in_fragment.contains(name) {
+            let message = format!("what the vertex stage writes to `{name}` does not reach the fragment stage");
+            let warning = Diagnostic::new(Code::UnwrittenVarying, message).at(whole.span(global, global.span));
+            warnings.push(warning.help(format!("declare it as `varying {} {name};`", global.ty)));
+        }
+    }
+    warnings
+}

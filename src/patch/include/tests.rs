@@ -1,0 +1,1 @@
+//! Includes, on files in memory.
