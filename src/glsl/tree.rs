@@ -181,6 +181,8 @@ pub(crate) struct Access {
 #[derive(Debug)]
 pub(crate) struct Function {
     pub signature: Arc<Signature>,
+    /// That of its result.
+    pub precision: Option<Precision>,
     /// The parameters in order, then every variable that the body declares.
     pub locals: Vec<Local>,
     pub expressions: Expressions,
@@ -227,6 +229,7 @@ pub(crate) enum Direction {
 pub(crate) struct Local {
     pub name: Name,
     pub ty: Type,
+    pub precision: Option<Precision>,
     /// The value of a `const` variable.
     pub constant: Option<Constant>,
     pub span: Span,

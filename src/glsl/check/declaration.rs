@@ -191,7 +191,8 @@ impl Checker<'_> {
         let constant = value
             .filter(|_| head.storage == Storage::Const)
             .and_then(|value| self.body.expressions[value].constant.clone());
-        let id = self.add_local(named, Local { name: named.name.clone(), ty, constant, span: named.span })?;
+        let local = Local { name: named.name.clone(), ty, precision: head.precision, constant, span: named.span };
+        let id = self.add_local(named, local)?;
         if let Some(value) = value {
             self.expect_shallow(value, 2)?;
         }

@@ -14,30 +14,37 @@ use crate::base::limits;
 use crate::glsl::builtin;
 use crate::glsl::cache::digest;
 use crate::glsl::tree::*;
-use crate::glsl::types::Type;
+use crate::glsl::types::{Precision, Type};
 use crate::glsl::webgl;
 
 /// GLSL ES 3.00 keeps the names of all built-in functions. Chromium lets a shader take these.
 const OVERLOADABLE: [&str; 6] = ["mix", "texture", "textureLod", "textureGrad", "textureSize", "texelFetch"];
 
+/// The head of a function, with what only its definition needs.
+struct Heading {
+    signature: Arc<Signature>,
+    /// That of the result.
+    precision: Option<Precision>,
+    parameters: Vec<Local>,
+}
+
 impl Checker<'_> {
     pub(super) fn prototype(&mut self, prototype: &ast::FunctionPrototype) -> Outcome<()> {
-        let (signature, _) = self.signature(prototype)?;
+        let Heading { signature, .. } = self.heading(prototype)?;
         self.announce(self.named(&prototype.name), &signature, false)
     }
 
     pub(super) fn function(&mut self, definition: &ast::FunctionDefinition) {
         let named = self.named(&definition.prototype.name);
-        let Ok((signature, spans)) = self.signature(&definition.prototype) else { return };
+        let Ok(Heading { signature, precision, parameters }) = self.heading(&definition.prototype) else { return };
         let announced = self.announce(named, &signature, true);
         self.body = Body::of_function(&signature, (self.piece.end - self.piece.start) as usize);
         let body = self.scoped(|checker| {
-            for (parameter, span) in signature.parameters.iter().zip(spans) {
-                let local = Local { name: parameter.name.clone(), ty: parameter.ty.clone(), constant: None, span };
+            for (parameter, local) in signature.parameters.iter().zip(parameters) {
                 if parameter.name.is_empty() {
                     checker.body.locals.push(local);
                 } else {
-                    let _ = checker.add_local(checker.named_at(&parameter.name, span), local);
+                    let _ = checker.add_local(checker.named_at(&parameter.name, local.span), local);
                 }
             }
             checker.block(checker.span(&definition.statement))
@@ -52,14 +59,14 @@ impl Checker<'_> {
         if announced.is_ok() {
             let (expressions, accesses) = finished.take_expressions();
             let Body { locals, calls, suspect_loops, .. } = finished;
+            let span = named.span;
             let function =
-                Function { signature, locals, expressions, body, accesses, calls, suspect_loops, span: named.span };
+                Function { signature, precision, locals, expressions, body, accesses, calls, suspect_loops, span };
             self.emit(Effect::Function(Arc::new(function)));
         }
     }
 
-    /// Also gives the span of each parameter's name.
-    fn signature(&mut self, prototype: &ast::FunctionPrototype) -> Outcome<(Arc<Signature>, Vec<Span>)> {
+    fn heading(&mut self, prototype: &ast::FunctionPrototype) -> Outcome<Heading> {
         let named = self.named(&prototype.name);
         self.refuse_reserved(named);
         let result = self.result_type(&prototype.ty);
@@ -73,8 +80,8 @@ impl Checker<'_> {
         };
         let parameters: Vec<_> =
             written.iter().map(|parameter| self.aside(|checker| checker.parameter(parameter))).collect();
-        let (Ok(result), Ok((parameters, spans))) = (result, parameters.into_iter().collect::<Outcome<(Vec<_>, _)>>())
-        else {
+        let parameters = parameters.into_iter().collect::<Outcome<(Vec<_>, _)>>();
+        let (Ok((result, precision)), Ok((parameters, locals))) = (result, parameters) else {
             self.excused.insert(named.id);
             return self.already_reported();
         };
@@ -90,22 +97,23 @@ impl Checker<'_> {
         let passing: Vec<_> = parameters.iter().map(|parameter| (parameter.direction, parameter.is_const)).collect();
         let contract = digest((id, &result, passing));
         let meaning = digest((contract, parameters.iter().map(|parameter| &parameter.name).collect::<Vec<_>>()));
-        Ok((Arc::new(Signature { id, contract, meaning, name: named.name.clone(), parameters, result }), spans))
+        let signature = Arc::new(Signature { id, contract, meaning, name: named.name.clone(), parameters, result });
+        Ok(Heading { signature, precision, parameters: locals })
     }
 
-    fn result_type(&mut self, written: &ast::FullySpecifiedType) -> Outcome<Type> {
+    fn result_type(&mut self, written: &ast::FullySpecifiedType) -> Outcome<(Type, Option<Precision>)> {
         let (qualifiers, span) = (self.qualifiers(written.qualifier.as_ref()), self.span(&written.ty));
         self.allow_only(&qualifiers, &[Kind::Precision], &[], "the result of a function");
         let shape = self.specifier(&written.ty)?;
         let ty = self.sized(shape)?;
-        self.precision_of(&qualifiers, &ty, span);
+        let precision = self.precision_of(&qualifiers, &ty, span);
         if ty.has_sampler() || ty.has_array() && (self.is_es100() || *ty.element() == Type::Void) {
             return self.mismatch(span, format!("a function cannot return `{ty}` in {}", self.dialect.version)).stop();
         }
-        self.expect_small(span, &ty, webgl::PRIVATE_COMPONENTS).map(|()| ty)
+        self.expect_small(span, &ty, webgl::PRIVATE_COMPONENTS).map(|()| (ty, precision))
     }
 
-    fn parameter(&mut self, written: &ast::FunctionParameterDeclaration) -> Outcome<(Parameter, Span)> {
+    fn parameter(&mut self, written: &ast::FunctionParameterDeclaration) -> Outcome<(Parameter, Local)> {
         let (qualifiers, specifier, name) = match &written.content {
             ast::FunctionParameterDeclarationData::Named(qualifiers, named) => {
                 (qualifiers, &named.ty, Some(&named.ident))
@@ -128,7 +136,7 @@ impl Checker<'_> {
             return self.misplaced(type_span, "a struct cannot be defined in a parameter").stop();
         }
         let shape = self.specifier(specifier)?;
-        self.precision_of(&qualifiers, &shape.ty, type_span);
+        let precision = self.precision_of(&qualifiers, &shape.ty, type_span);
         let shape = self.arrayed(&shape, name.and_then(|name| name.array_spec.as_ref()))?;
         let ty = self.sized(shape)?;
         let named = name.map(|name| self.named(&name.ident));
@@ -141,7 +149,8 @@ impl Checker<'_> {
         }
         self.expect_small(type_span, &ty, webgl::PRIVATE_COMPONENTS)?;
         let (name, span) = named.map_or((Name::default(), type_span), |named| (named.name.clone(), named.span));
-        Ok((Parameter { name, ty, direction, is_const: qualifiers.has(Kind::Const) }, span))
+        let local = Local { name: name.clone(), ty: ty.clone(), precision, constant: None, span };
+        Ok((Parameter { name, ty, direction, is_const: qualifiers.has(Kind::Const) }, local))
     }
 
     /// Makes a function callable, unless it clashes with something of its name.
