@@ -45,6 +45,11 @@ impl Source {
         self.span(0..self.text.len())
     }
 
+    /// Whether it came from npm.
+    pub fn is_in_package(&self) -> bool {
+        self.path.iter().any(|part| part == "node_modules")
+    }
+
     /// Resolves a path that this file names. `\` parts folders everywhere, since the file may come from Windows.
     pub fn sibling(&self, path: impl AsRef<Path>) -> PathBuf {
         let mut path = path.as_ref().to_owned();

@@ -8,6 +8,7 @@ use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::variant::{Setting, Variant};
 use crate::graft::Graft;
 use crate::library::{Catalog, Pass, Setup};
+use crate::patch::effect::idle_parts;
 use crate::project::Material;
 
 /// How far a check goes.
@@ -81,6 +82,8 @@ pub fn check_material<'a>(
         array_lengths.merge(checked.array_lengths);
     }
 
+    outcome.diagnostics.extend(effect_warnings(material, &grafts));
+
     let has_passed = !outcome.diagnostics.iter().any(Diagnostic::is_error);
     let is_whole = has_passed && (is_swept || material.variants.is_some());
     for (graft, coverage) in grafts.iter().zip(&coverages) {
@@ -121,6 +124,24 @@ impl CheckedMaterial<'_> {
         let translation = self.checker.judge(program.texts(), true).translation;
         Ok(CheckedProgram { glsl: program.shaders.map(|shader| Some(shader.text)), translation })
     }
+}
+
+/// What each effect has earned on its own, and its parts that do nothing on any base.
+fn effect_warnings(material: &Material, grafts: &[Graft]) -> Vec<Diagnostic> {
+    let colors: Vec<_> = grafts.iter().filter(|graft| graft.subject.pass == Pass::Color).collect();
+    let sites: Vec<_> = colors.iter().flat_map(|graft| &graft.site).collect();
+    let bases = match colors.as_slice() {
+        [only] => only.base().map_or("these sources".into(), |base| format!("`{base}`")),
+        _ => "any base of this material".to_owned(),
+    };
+    let mut warnings = Vec::new();
+    for effect in material.patches.effects() {
+        warnings.extend(effect.warnings.iter().cloned());
+        if !sites.is_empty() {
+            warnings.extend(idle_parts(effect, &sites, &bases));
+        }
+    }
+    warnings
 }
 
 /// The first checked variant that has shadows on.

@@ -37,7 +37,7 @@ impl Diff {
         let stages = self.stage.as_ref().map_or(&Stage::ALL[..], std::slice::from_ref);
         let scope =
             Scope { stages, variant: selection.variant.as_ref(), live: selection.live.then_some(&session.compiler) };
-        let subjects = selection.subjects(&project)?;
+        let subjects = selection.subjects(&project, &catalog)?;
 
         let (mut diffs, mut faults) = (Vec::new(), Vec::new());
         if let Some(folder) = &self.against_build {

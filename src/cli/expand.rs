@@ -30,7 +30,7 @@ impl Expand {
             let fault = Diagnostic::new(Code::Usage, "say which material to expand, with `--material`");
             return Err(fault.help(format!("the project has {}", listed(project.material_names()))).into());
         }
-        let subject = selection.subjects(&project)?.remove(0);
+        let subject = selection.subjects(&project, &catalog)?.remove(0);
         let graft = if self.stock { subject.stock(&catalog) } else { subject.graft(&catalog) }?;
         let live = selection.live.then_some(&session.compiler);
         let listing = Listing::of_variant(&graft, &selection.variant.clone().unwrap_or_default(), self.stage, live)?;

@@ -9,7 +9,7 @@ use crate::base::diagnostic::{Code, Diagnostic, Result};
 use crate::base::suggest::listed;
 use crate::base::variant::Variant;
 use crate::driver::Session;
-use crate::library::{Catalog, Pass};
+use crate::library::{Catalog, Kind, Pass};
 use crate::project::Project;
 use crate::tools::diff::Subject;
 
@@ -43,13 +43,16 @@ impl Selection {
     }
 
     /// The chosen program of the chosen material. What is not chosen is taken whole, but for shadow programs.
-    pub fn subjects(&self, project: &Project) -> Result<Vec<Subject>> {
+    pub fn subjects(&self, project: &Project, catalog: &Catalog) -> Result<Vec<Subject>> {
         let names: Vec<_> = self.material.as_deref().map_or(project.material_names().collect(), |name| vec![name]);
         let mut subjects = Vec::new();
         for name in names {
-            let material = Arc::new(project.material(name)?);
-            let colors = material.kinds.iter().map(|(kind, _)| (kind, Pass::Color));
-            let has_shadows = self.base.is_some() && material.cast_shadow == Some(true);
+            let material = Arc::new(project.material(name)?.on(&*catalog.library));
+            let has_shadows = self.base.is_some() && material.patches_shadows();
+            // Of a material that serves every base, `depth` means its shadow.
+            let is_shadowed = |kind: &Kind| has_shadows && matches!(kind.base(), Some("depth" | "distance"));
+            let kinds = material.kinds.iter().map(|(kind, _)| kind).filter(|kind| !is_shadowed(kind));
+            let colors = kinds.map(|kind| (kind, Pass::Color));
             let shadows = [Pass::Depth, Pass::Distance].map(|pass| (&material.kinds[0].0, pass));
             let programs = colors.chain(shadows.into_iter().filter(|_| has_shadows));
             subjects.extend(programs.map(|(kind, pass)| Subject {

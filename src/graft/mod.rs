@@ -1,6 +1,7 @@
 //! Turns a material into shaders: includes and edits once, then counts, unrolling and the prefix for each
 //! variant.
 
+mod effects;
 mod failure;
 #[cfg(test)]
 mod tests;
@@ -20,6 +21,7 @@ use crate::base::suggest::{did_you_mean, listed};
 use crate::base::traced::Traced;
 use crate::base::variant::{Settings, Variant};
 use crate::glsl::outline;
+use crate::library::slots::Site;
 use crate::library::{Catalog, Kind, Pass, Setup, Subject, Unrolling};
 use crate::patch::{self, Document, Edit, Fault};
 use crate::project::Material;
@@ -30,9 +32,12 @@ const KEPT_BODIES: usize = 64;
 /// One program of a material with its patches applied: all that its variants have in common.
 pub struct Graft {
     pub catalog: Catalog,
+    /// Its effects have the edits for this program.
     pub material: Arc<Material>,
     pub subject: Subject,
     pub documents: Stages<Document>,
+    /// What the stock program offers effects, if the material has any.
+    pub site: Option<Site>,
     /// The documents' text.
     pub body: Stages<Traced>,
     count_words: Stages<Vec<Range<usize>>>,
@@ -52,6 +57,7 @@ pub struct Assembled {
 impl Graft {
     /// Every graft of a material: one for each base, and after each its shadow passes.
     pub(crate) fn all(catalog: &Catalog, material: &Arc<Material>) -> Vec<Result<Graft, Failure>> {
+        let material = &Arc::new(Material::clone(material).on(&*catalog.library));
         let passes = Graft::passes(catalog, material);
         let pairs = material.kinds.iter().flat_map(|(kind, _)| passes.clone().map(move |pass| (kind, pass)));
         pairs.map(|(kind, pass)| Graft::new(catalog, material, kind, pass)).collect()
@@ -60,7 +66,7 @@ impl Graft {
     /// The passes whose programs get a material's edits.
     pub fn passes(catalog: &Catalog, material: &Material) -> impl Iterator<Item = Pass> + Clone {
         [Pass::Color, Pass::Depth, Pass::Distance].into_iter().filter(|pass| match pass.shadow_program() {
-            Some(program) => material.cast_shadow == Some(true) && catalog.library.programs().contains_key(program),
+            Some(program) => material.patches_shadows() && catalog.library.programs().contains_key(program),
             None => true,
         })
     }
@@ -77,13 +83,18 @@ impl Graft {
                 Stages::from_fn(|stage| Document::of_program(&tops[stage], catalog, &mut faults[stage]))
             }
         };
+        let site = effects::site(material, kind, &documents, catalog)?;
+        let material = &match &site {
+            Some(site) => effects::place(material, site, (catalog.library.name(), kind, pass)),
+            None => material.clone(),
+        };
         for stage in Stage::ALL {
             let edits: Vec<_> =
                 edits_of(material, kind, pass, catalog).filter(|edit| edit.stages.contains(&stage)).collect();
             patch::apply(&mut documents[stage], &edits, stage, catalog, &mut faults[stage]);
         }
         let declarations = &material.patches.declarations;
-        patch::declare(&mut documents, declarations, is_raw(kind, pass), catalog);
+        patch::declare(&mut documents, &material.patches, is_raw(kind, pass), catalog);
 
         let body = documents.as_ref().map(|document| document.view().text);
         let count_words = body.as_ref().map(|body| unroll::count_words(body));
@@ -101,7 +112,8 @@ impl Graft {
             words: words.into_iter().map(String::from).collect(),
         };
         let (catalog, material) = (catalog.clone(), material.clone());
-        let graft = Graft { catalog, material, subject, documents, body, count_words, unrolled: Mutex::default() };
+        let graft =
+            Graft { catalog, material, subject, documents, site, body, count_words, unrolled: Mutex::default() };
 
         let in_stage =
             |stage, faults: Vec<_>| faults.into_iter().take(limits::SHADER_PROBLEMS).map(move |fault| (stage, fault));
@@ -180,7 +192,7 @@ impl Graft {
             variant: variant.cloned(),
             ..diagnostic.context
         };
-        self.catalog.present(diagnostic)
+        self.catalog.present(patch::effect::unmasked(diagnostic))
     }
 
     fn unrolled_bodies(&self, setup: &Setup) -> Result<Stages<Arc<Traced>>> {

@@ -4,6 +4,7 @@
 //! for a variant.
 
 pub mod folder;
+pub mod slots;
 #[cfg(feature = "three")]
 pub mod three;
 
@@ -50,6 +51,9 @@ pub trait Library: Any + Send + Sync {
 
     /// The top chunks of each program, by the name that `base` takes.
     fn programs(&self) -> &IndexMap<String, Stages<Chunk>>;
+
+    /// Where the slots of effects are, if it can have effects.
+    fn slots(&self) -> Option<&slots::Slots>;
 
     /// What a proof of this subject varies. Some may have no effect on it.
     fn features(&self, subject: &Subject) -> Result<Vec<Feature>>;

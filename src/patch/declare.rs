@@ -6,6 +6,7 @@ use std::ops::Range;
 use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
+use super::Patches;
 use super::apply::insert;
 use super::declarations::{Declarations, Global, Written};
 use super::document::{Document, Group, Time};
@@ -20,8 +21,9 @@ use crate::library::Catalog;
 const LAST: Time = Time::MAX - 1;
 
 /// Declares, at the top of each stage, the names that the user's code in that stage uses. A name that only
-/// the library's code has is the library's, and is left alone.
-pub fn declare(documents: &mut Stages<Document>, declarations: &Declarations, raw: bool, catalog: &Catalog) {
+/// the library's code has is the library's, and is left alone. The effects' preludes follow.
+pub fn declare(documents: &mut Stages<Document>, patches: &Patches, raw: bool, catalog: &Catalog) {
+    let declarations = &patches.declarations;
     let views = documents.as_ref().map(Document::view);
     let defines: Vec<_> = declarations.defines.values().map(|define| define.value.to_string()).collect();
     let used = views.as_ref().map(|view| {
@@ -50,6 +52,9 @@ pub fn declare(documents: &mut Stages<Document>, declarations: &Declarations, ra
             }
         }
         needed.into_iter().for_each(|name| writer.global(name, &declarations.globals[name]));
+        for block in patches.list.iter().flat_map(|patch| &patch.prelude[stage]) {
+            writer.text.push(block);
+        }
         if !writer.text.is_empty() {
             let (document, offset) = (&mut documents[stage], outline::header_end(text));
             document.split(&views[stage], vec![offset]);

@@ -65,7 +65,7 @@ pub enum Count {
 }
 
 /// In the order in which their GLSL comes to stand.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Action {
     Before,
     Replace,

@@ -30,7 +30,7 @@ pub use edit::{Action, Count, Edit, Needle, NeedleKind, Place};
 pub use fault::Fault;
 pub use needs::Needs;
 pub use params::Value;
-pub use read::Listing;
+pub use read::{Listing, is_effect};
 #[cfg(all(feature = "cli", feature = "three"))]
 pub use search::find;
 pub use search::{Lost, find_in_text};
@@ -43,6 +43,7 @@ use crate::base::diagnostic::Allowed;
 use crate::base::source::{Source, Span};
 use crate::base::stage::Stages;
 use crate::base::traced::Traced;
+use crate::library::{Kind, Pass};
 
 /// The patches of one material, in the order in which they apply, with their parameters filled in.
 #[derive(Clone, Debug, Default)]
@@ -50,6 +51,8 @@ pub struct Patches {
     pub list: Vec<Patch>,
     pub declarations: Declarations,
     pub needs: Needs,
+    /// The library, the base and the pass for which the effects have their edits.
+    pub placed_for: Option<(String, Kind, Pass)>,
 }
 
 #[derive(Clone, Debug)]

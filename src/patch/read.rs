@@ -1,6 +1,6 @@
 //! Reads a material's patches from their files, with those that they require.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::effect::{Effect, Parameter, Prefix};
@@ -21,6 +21,11 @@ pub struct Listing<'a> {
     pub params: &'a Table<At<Value>>,
     /// Tells the material from others that an app may stack with it. Private names are made from it.
     pub qualified_name: &'a str,
+}
+
+/// Whether a file among `patches` is an effect, and no TOML patch.
+pub fn is_effect(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("glsl"))
 }
 
 impl Patches {
@@ -83,7 +88,7 @@ impl<'a, 'files> Reader<'a, 'files> {
             return Ok(());
         }
         self.seen.push(identity.clone());
-        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("glsl")) {
+        if is_effect(&path) {
             self.add_effect(source, named.clone())?;
         } else {
             let file: file::PatchFile = config::parse(&source)?;

@@ -15,14 +15,15 @@ use crate::base::traced::Traced;
 use crate::base::variant::{Setting, Variant};
 use crate::library::Kind;
 use crate::patch::include::Includer;
-use crate::patch::{Listing, Needs, Patches, Value};
+use crate::patch::{Listing, Needs, Patches, Value, is_effect};
 
 /// A stock material or your own sources, with patches.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct MaterialFile {
     /// The library's program to start from, such as `phong`. With a list, each is checked and emitted.
+    /// A material that has only effects may leave it out, and then serves every base.
     base: Option<List<String>>,
     /// Your own vertex shader, in place of `base`.
     vertex: Option<At<PathBuf>>,
@@ -34,13 +35,13 @@ pub struct MaterialFile {
     fog: Option<At<bool>>,
     /// Whether your own shaders are complete, with their own `#version`, and get no prefix.
     raw: Option<At<bool>>,
-    /// Patch files, applied in order.
+    /// Effects (`.glsl`) and TOML patches, applied in order. A path may start with the name of an npm package.
     #[serde(default)]
     patches: Vec<At<PathBuf>>,
-    /// Overrides `[params]` in every patch that has the name.
+    /// Overrides `[params]` in every patch that has the name. An effect sees each as a macro.
     #[serde(default)]
     params: Table<At<Value>>,
-    /// Whether the depth and distance programs get the edits too, so that shadows follow.
+    /// Whether the depth and distance programs get the edits too, so that shadows follow. Effects do unless it is `false`.
     cast_shadow: Option<bool>,
     /// The variants that the material is for: `true` asks for a feature, `false` excludes it, and a count is a minimum.
     #[serde(default)]
@@ -60,7 +61,8 @@ pub struct Material {
     pub qualified_name: String,
     /// The name, in the project file.
     pub span: Span,
-    /// Each base and where it is named, or the one entry for own sources.
+    /// Each base and where it is named, or the one entry for own sources. Empty if it serves every base, until it is
+    /// put [`on`](Material::on) a library.
     pub kinds: Vec<(Kind, Span)>,
     /// The own sources with the files that they include, if there is no base.
     pub sources: Option<Stages<Traced>>,
@@ -71,6 +73,12 @@ pub struct Material {
     pub variants: Option<Variants>,
     /// The material's and the project's.
     pub allow: Vec<Allowed>,
+}
+
+impl MaterialFile {
+    pub(super) fn of_effect(path: At<PathBuf>) -> MaterialFile {
+        MaterialFile { patches: vec![path], ..MaterialFile::default() }
+    }
 }
 
 impl Material {
@@ -136,9 +144,12 @@ impl Material {
             (Some(bases), ..) => {
                 return fault("a material has a `base` or own sources, not both", bases[0].span(source));
             }
+            (None, None, None) if !file.patches.is_empty() && file.patches.iter().all(|path| is_effect(path)) => {
+                (Vec::new(), None)
+            }
             (None, ..) => return fault(&format!("material `{name}` needs a `base`, or `vertex` and `fragment`"), span),
         };
-        let qualified_name = qualified_name(&source.path, Some(name), &project.files);
+        let qualified_name = qualified_name(&source.path, (!project.is_lone_effect()).then_some(name), &project.files);
         let listing =
             Listing { project: source, paths: &file.patches, params: &file.params, qualified_name: &qualified_name };
         let patches = Patches::read(&listing, &mut includer)?;

@@ -1,5 +1,6 @@
 //! `shadergraft.toml`: the library, the targets, the materials and the scenes.
 
+mod lone;
 mod material;
 pub mod scene;
 #[cfg(test)]
@@ -21,7 +22,7 @@ use crate::base::suggest::{did_you_mean, listed};
 pub const FILE_NAME: &str = "shadergraft.toml";
 
 /// A shadergraft project.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct ProjectFile {
@@ -85,13 +86,16 @@ pub struct Project {
 }
 
 impl Project {
-    /// Reads a project file, or the one in a folder.
+    /// Reads a project file, the one in a folder, or a lone effect.
     pub fn read(path: &Path, files: &Files) -> Result<Project> {
         let path = match path {
             path if path == Path::new(".") => PathBuf::from(FILE_NAME),
             path if files.is_folder(path) => path.join(FILE_NAME),
             path => path.to_owned(),
         };
+        if let Some(name) = lone::material_name(&path) {
+            return Project::of_lone_effect(&path, name, files);
+        }
         let source = files.text(&path, Owner::User).map_err(|mut error| {
             if !files.has(&path) {
                 error.diagnostics[0].help.push("`shadergraft init` writes a new project".into());
@@ -102,14 +106,18 @@ impl Project {
         if !is_toml && source.text.parse::<toml::Table>().is_err() {
             let fault = Diagnostic::new(Code::Usage, format!("`{}` is not a project", path.display()));
             let help = "`check` and `build` also take shader files that end in `.vert` or `.frag`, `.vsh` or `.fsh`, \
-                        and `.vs` or `.fs`";
+                        and `.vs` or `.fs`, and an effect whose name ends in `.graft.glsl`";
             return Err(fault.help(help).into());
         }
         let file: ProjectFile = config::parse(&source)?;
         Ok(Project { source, file, files: files.clone() })
     }
 
+    /// A lone effect is built into the current folder's `dist`, as shader files are.
     pub fn out(&self) -> PathBuf {
+        if self.is_lone_effect() {
+            return "dist".into();
+        }
         self.source.sibling(self.file.out.as_deref().unwrap_or(Path::new("dist")))
     }
 
@@ -117,7 +125,8 @@ impl Project {
         self.file.materials.keys().map(|name| name.as_str())
     }
 
-    /// Reads a material's sources and patches. An unknown name is a `usage` error with no place.
+    /// Reads a material's sources and patches. One with no `base` gets its bases from [`Material::on`].
+    /// An unknown name is a `usage` error with no place.
     pub fn material(&self, name: &str) -> Result<Material> {
         let Some((name, file)) = self.file.materials.get_key_value(name) else {
             let known = self.material_names();

@@ -14,6 +14,7 @@ use crate::base::suggest::did_you_mean;
 use crate::glsl::lex;
 use crate::graft::Graft;
 use crate::lower::interface::{Interface, ViewDimension};
+use crate::patch::effect::{unmask, unmasked};
 
 /// What a library feeds from a geometry, under names that its shaders need not spell.
 const GEOMETRY: [&str; 10] =
@@ -26,14 +27,17 @@ pub fn unknown_names(mesh: &Mesh, graft: &Graft) -> Vec<Diagnostic> {
     let declared = &graft.material.patches.declarations.globals;
     let mut faults = Vec::new();
     let mut check = |kind: &str, name: &str, span: &Span, texts: &[&str], also: &[&str]| {
-        if declared.contains_key(name) || also.contains(&name) {
+        if declared.contains_key(name)
+            || graft.material.patches.declarations.feeding(name).is_some()
+            || also.contains(&name)
+        {
             return;
         }
         let words = || texts.iter().flat_map(|text| lex(text).map(|token| &text[token.range]));
         if !words().any(|word| word == name) {
             let help = did_you_mean(name, declared.keys().map(String::as_str).chain(also.iter().copied()));
             let fault = Diagnostic::new(Code::Config, format!("material `{}` has no {kind} `{name}`", mesh.material));
-            faults.push(fault.at(span.clone()).maybe_help(help.or_else(|| did_you_mean(name, words()))));
+            faults.push(unmasked(fault.at(span.clone()).maybe_help(help.or_else(|| did_you_mean(name, words())))));
         }
     };
     let statements: Vec<_> =
@@ -56,7 +60,7 @@ pub fn wrong_values(mesh: &Mesh, programs: &[Arc<Program>]) -> Vec<Diagnostic> {
         // An array's length may differ between variants, and it is enough to fit one.
         let mut verdicts = programs.iter().filter_map(|program| fits(name, &mesh.uniforms[name], &program.interface));
         let first = verdicts.next()?.err().filter(|_| verdicts.all(|verdict| verdict.is_err()))?;
-        Some(Diagnostic::new(Code::Config, first).at(span.clone()))
+        Some(Diagnostic::new(Code::Config, unmask(&first)).at(span.clone()))
     };
     mesh.uniform_places.iter().filter_map(fault).collect()
 }

@@ -38,7 +38,7 @@ pub fn patches_of(renderer: &Renderer, scene: &written::Scene) -> IndexMap<PathB
             let mut globals = material.patches.declarations.globals.values();
             let declares = globals.any(|global| Arc::ptr_eq(&global.name.source, &patch.source));
             let is_allowed = material.allow.iter().chain(&patch.allow).any(|allowed| allowed.0 == Code::IdlePatch);
-            let may_be_idle = is_allowed || (declares && patch.edits.is_empty());
+            let may_be_idle = is_allowed || (declares && patch.edits.is_empty() && patch.effect.is_none());
             let used = Used { path: patch.source.path.clone(), named: patch.named.clone(), may_be_idle };
             patches.entry(identity(patch)).or_insert(used);
         }

@@ -91,7 +91,11 @@ pub fn decorate(scene: &mut Scene, material: &Material) {
     let sampler =
         Regex::new(r"uniform\s+(?:[a-z]+p\s+)?sampler2D\s+([0-9A-Za-z_]+)\s*;").expect("the pattern is valid");
     let sources = material.sources.iter().flat_map(Stages::iter).flat_map(|(_, source)| sampler.captures_iter(source));
-    for name in declared.map(|(name, _)| name).chain(sources.map(|found| found.extract::<1>().1[0])) {
+    for name in declared
+        .flat_map(|(_, uniform)| &uniform.names)
+        .map(String::as_str)
+        .chain(sources.map(|found| found.extract::<1>().1[0]))
+    {
         mesh.uniforms.entry(name.into()).or_insert_with(|| Uniform::Texture(chequerboard()));
     }
     if mesh.properties.contains_key("vertexColors")

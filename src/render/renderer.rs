@@ -116,14 +116,16 @@ impl Renderer {
 
     pub fn material(&self, name: &str) -> Result<Arc<Material>> {
         self.materials.get(name.to_owned(), || {
-            self.project.material(name).map(Arc::new).map_err(|mut error| {
-                for fault in &mut error.diagnostics {
-                    // A name that the project lacks was written in a scene, and not on the command line.
-                    fault.code = if fault.code == Code::Usage { Code::Config } else { fault.code };
-                    fault.context.material = Some(name.to_owned());
-                }
-                error
-            })
+            self.project.material(name).map(|material| Arc::new(material.on(&*self.catalog.library))).map_err(
+                |mut error| {
+                    for fault in &mut error.diagnostics {
+                        // A name that the project lacks was written in a scene, and not on the command line.
+                        fault.code = if fault.code == Code::Usage { Code::Config } else { fault.code };
+                        fault.context.material = Some(name.to_owned());
+                    }
+                    error
+                },
+            )
         })
     }
 

@@ -21,6 +21,8 @@ impl Coverage {
     pub fn new(graft: &Graft) -> Coverage {
         // A later edit may have removed a line, which then needs no checking.
         let is_kept = |line: &Span| graft.body.iter().any(|(_, body)| body.offsets_of(line).next().is_some());
+        // The glue of an effect, and a package's code, are not the user's to check.
+        let is_kept = |line: &Span| line.is_users() && !line.source.is_in_package() && is_kept(line);
         let actions = graft.edits().flat_map(|edit| &edit.actions);
         let lines: Vec<_> = actions.flat_map(|(_, glsl)| line_starts(&glsl.text)).filter(is_kept).collect();
         Coverage { unseen: Mutex::new(lines.iter().cloned().collect()), lines }

@@ -50,7 +50,9 @@ fn culprit(graft: &Graft, stage: Stage, coverage: &Coverage) -> Option<Span> {
         let is_on = |line: &Span| line.source.path == span.source.path && line.range.contains(&span.range.start);
         let is_patch =
             graft.material.sources.is_none() || graft.material.patches.list.iter().any(|patch| patch.holds(span));
-        span.is_users() && is_patch && !unseen.iter().any(is_on)
+        // An effect's shadows follow by themselves.
+        let is_effect = graft.material.patches.list.iter().any(|patch| patch.effect.is_some() && patch.holds(span));
+        span.is_users() && is_patch && !is_effect && !unseen.iter().any(is_on)
     };
     tokens.split(|token| matches!(&body[token.clone()], ";" | "{" | "}" | "")).find_map(|statement| {
         let words: Vec<_> = statement.iter().map(|token| &body[token.clone()]).collect();

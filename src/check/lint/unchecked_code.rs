@@ -46,7 +46,9 @@ impl UncheckedCode {
             });
             settle(self.lines.entry(line.clone()).or_insert(warning.clone()), warning);
         }
-        for patch in graft.material.patches.list.iter().filter(|patch| !patch.edits.is_empty()) {
+        for patch in
+            graft.material.patches.list.iter().filter(|patch| patch.effect.is_none() && !patch.edits.is_empty())
+        {
             let is_skipped = !graft.edits().any(|edit| Arc::ptr_eq(&edit.span.source, &patch.source));
             let warning = is_skipped.then(|| {
                 Diagnostic::new(Code::Unchecked, "every edit of this patch is skipped, so it changes nothing")

@@ -11,6 +11,7 @@ use crate::base::source::Source;
 use crate::base::stage::Stages;
 use crate::base::suggest::did_you_mean;
 use crate::library::Kind;
+use crate::library::slots::Slots;
 
 /// The only format so far.
 const FORMAT: u32 = 1;
@@ -37,6 +38,8 @@ pub struct Manifest {
     /// The values of a material that become uniforms.
     #[serde(default)]
     properties: Table<Property>,
+    /// Where the slots of effects are. Without it, the folder takes only TOML patches.
+    pub slots: Option<Slots>,
 }
 
 /// A variant key that changes a program's text. It has one of `defines`, `values` and `count`.

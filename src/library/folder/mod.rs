@@ -17,6 +17,7 @@ pub use chunks::collect;
 pub use chunks::read_chunks;
 pub use manifest::Manifest;
 
+use super::slots::Slots;
 use super::{Chunk, Chunks, Feature, Kind, Library, Setup, Subject};
 use crate::base::config::At;
 use crate::base::diagnostic::{Code, Diagnostic, Result};
@@ -112,6 +113,10 @@ impl Library for Folder {
 
     fn programs(&self) -> &IndexMap<String, Stages<Chunk>> {
         &self.programs
+    }
+
+    fn slots(&self) -> Option<&Slots> {
+        self.manifest.slots.as_ref()
     }
 
     fn features(&self, subject: &Subject) -> Result<Vec<Feature>> {

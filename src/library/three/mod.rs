@@ -27,6 +27,7 @@ pub use self::ask::{from_js, to_js};
 use self::package::Package;
 pub use self::package::is_package;
 use self::pool::Pool;
+use super::slots::{self, Slots};
 use super::{Chunk, Chunks, Feature, Library, Setup, Subject};
 use crate::base::diagnostic::{Code, Diagnostic, Result};
 use crate::base::files::Files;
@@ -120,6 +121,10 @@ impl Library for Three {
 
     fn programs(&self) -> &IndexMap<String, Stages<Chunk>> {
         &self.programs
+    }
+
+    fn slots(&self) -> Option<&Slots> {
+        (self.revision >= slots::OLDEST_FOR_EFFECTS).then(slots::of_three)
     }
 
     fn features(&self, subject: &Subject) -> Result<Vec<Feature>> {

@@ -87,6 +87,20 @@ pub(super) fn find(whole: &Whole, variables: &[Variable], prefix: &Prefix) -> Re
     Ok(hooks)
 }
 
+/// Under `#pragma normals`, a call of `vertex` reads the position and writes the normal.
+pub(super) fn follow_with_normals(hooks: &mut [Hook], pragma: &Span) -> Result<()> {
+    let Some(hook) = hooks.iter_mut().find(|hook| hook.slot == Slot::Vertex) else {
+        let fault = Diagnostic::new(Code::Undeclared, "`#pragma normals` follows `vertex`, and there is none");
+        let help = format!("define `{}`, or in `world` set the `normal` yourself", Slot::Vertex.signature());
+        return Err(fault.at(pragma.clone()).help(help).into());
+    };
+    hook.mentioned.extend(Slot::Vertex.field("position"));
+    if !hook.writes("normal") {
+        hook.written.extend(Slot::Vertex.field("normal").map(|normal| (normal, pragma.clone())));
+    }
+    Ok(())
+}
+
 fn is_struct_of(ty: &Type, slot: Slot) -> bool {
     matches!(ty, Type::Struct(it) if it.name == slot.structure() && it.fields.len() == slot.fields().len())
 }

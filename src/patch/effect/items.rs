@@ -39,7 +39,7 @@ impl Item {
     }
 
     fn is_from_package(&self) -> bool {
-        self.tokens[0].span.source.path.iter().any(|part| part == "node_modules")
+        self.tokens[0].span.source.is_in_package()
     }
 }
 

@@ -28,14 +28,15 @@ mod whole;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+pub use self::glue::idle_parts;
 pub use self::hooks::Hook;
-pub use self::names::{Prefix, unmask};
+pub use self::names::{Prefix, unmask, unmasked};
 use self::pragmas::Pragmas;
 pub use self::slots::{Field, LIGHT_KINDS, PREDEFINED, Slot};
 pub use self::tokens::Parameter;
 pub use self::variables::{Role, Variable};
 use self::whole::Whole;
-use crate::base::diagnostic::{Code, Diagnostic, Result};
+use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::files::Files;
 use crate::base::source::{Source, Span};
 use crate::base::stage::Stages;
@@ -104,13 +105,9 @@ impl Effect {
         let compiler = Compiler::default();
         let whole = Whole::compile(items, &compiler)?;
         let variables = variables::read(&whole, shared, &prefix)?;
-        let hooks = hooks::find(&whole, &variables, &prefix)?;
-        if let Some((_, span)) = &normals
-            && hooks.first().is_none_or(|hook| hook.slot != Slot::Vertex)
-        {
-            let fault = Diagnostic::new(Code::Undeclared, "`#pragma normals` follows `vertex`, and there is none");
-            let help = format!("define `{}`, or in `world` set the `normal` yourself", Slot::Vertex.signature());
-            return Err(fault.at(span.clone()).help(help).into());
+        let mut hooks = hooks::find(&whole, &variables, &prefix)?;
+        if let Some((_, pragma)) = &normals {
+            hooks::follow_with_normals(&mut hooks, pragma)?;
         }
         let mut effect = Effect {
             pieces: private::pieces(&whole, &variables, &prefix),

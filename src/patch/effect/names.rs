@@ -6,6 +6,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::whole::GENERATED;
+use crate::base::diagnostic::Diagnostic;
 use crate::patch::include;
 
 /// What stands in front of a private name.
@@ -41,4 +43,15 @@ pub fn unmask(message: &str) -> String {
     static PREFIX: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?-u:\b)fx[0-9a-f]{6}(?:e[0-9]+)?_[0-9]?").unwrap());
     let unprefixed: Cow<str> = PREFIX.replace_all(message, "");
     include::unmask(&unprefixed).into_owned()
+}
+
+/// A diagnostic about an assembled shader, with no name and no line that we made up.
+pub fn unmasked(mut diagnostic: Diagnostic) -> Diagnostic {
+    diagnostic.labels.retain(|(span, _)| span.source.path.as_os_str() != GENERATED);
+    let labels = diagnostic.labels.iter_mut().map(|(_, text)| text);
+    let texts = labels.chain(&mut diagnostic.notes).chain(&mut diagnostic.help).chain([&mut diagnostic.message]);
+    for text in texts {
+        *text = unmask(text);
+    }
+    diagnostic
 }

@@ -16,6 +16,9 @@ use crate::glsl::{self, Compiler, Declared, Shader};
 
 pub const VERSION: &str = "#version 300 es\nprecision highp float;\nprecision highp int;\n";
 
+/// The path of the text that we write around an effect's own.
+pub const GENERATED: &str = "<effect>";
+
 /// The inputs that the fragment stage lacks. Uniforms stand in for them, under a prefix that `unmask` takes off.
 const VERTEX_INPUTS: [&str; 2] = ["gl_VertexID", "gl_InstanceID"];
 const STAND_IN: &str = "fx000000_";
@@ -74,5 +77,5 @@ impl Whole {
 
 /// Text of ours, in which no user can change anything.
 pub fn generated(text: &str) -> Traced {
-    Traced::from(&Source::new("<effect>", text, Owner::Generated).whole())
+    Traced::from(&Source::new(GENERATED, text, Owner::Generated).whole())
 }

@@ -23,14 +23,18 @@ pub(super) fn read(
     for (name, uniform) in declarations.uniforms().filter(|(name, _)| !written.contains_key(*name)) {
         if let Some((value, span)) = &uniform.default {
             let value = At { value: value.clone(), range: span.range.clone() };
-            leaves.add(&reader.of(&span.source), name.to_owned(), span.clone(), &value)?;
+            for name in &uniform.names {
+                leaves.add(&reader.of(&span.source), name.clone(), span.clone(), &value)?;
+            }
         }
     }
     for (name, value) in written {
         // A value that does not fit is reported with those of the uniforms that no patch lists.
         let listed = declarations.uniforms().find(|(listed, _)| *listed == name.as_str());
         let fitted = listed.and_then(|(_, uniform)| declarations.fit(&uniform.ty, value).ok());
-        leaves.add(reader, name.to_string(), name.span(reader.source), fitted.as_ref().unwrap_or(value))?;
+        for glsl_name in listed.map_or(vec![name.to_string()], |(_, uniform)| uniform.names.clone()) {
+            leaves.add(reader, glsl_name, name.span(reader.source), fitted.as_ref().unwrap_or(value))?;
+        }
     }
     Ok((leaves.values, leaves.places))
 }
