@@ -48,6 +48,21 @@ pub const SHADER_PROBLEMS: usize = 100;
 pub const STACK_SIZE: usize = 64 << 20;
 /// Lights of one kind, and clipping planes, in a variant.
 pub const LIGHTS: usize = 256;
+/// Programs that the proof of one base and pass compiles. Past this limit and the other `PROOF_` ones, the answer is
+/// the warning `unproved`.
+pub const PROOF_PROGRAMS: usize = 2048;
+/// Variants whose prefix it asks the library for.
+pub const PROOF_QUESTIONS: usize = 32_768;
+/// How far it takes a count.
+pub const PROOF_COUNT: usize = 17;
+/// Conditions that one statement rests on, and values that one condition can have.
+pub const PROOF_CONDITIONS: usize = 1024;
+/// Tries at cutting a stage into statements, which takes several where brackets stand in different branches.
+pub const PROOF_CUTS: usize = 256;
+/// Nodes of all its formulas.
+pub const PROOF_FORMULAS: usize = 1 << 20;
+/// Restarts of its SAT solver.
+pub const PROOF_RESTARTS: usize = 1000;
 /// Bytes that one JavaScript engine may hold.
 pub const SCRIPT_MEMORY: usize = 512 << 20;
 /// Bytes of stack for JavaScript's calls.

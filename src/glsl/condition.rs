@@ -122,6 +122,14 @@ impl<'a> Condition<&'a str> {
         })
     }
 
+    /// Those of them that follow `defined`.
+    pub fn tested(&self) -> impl Iterator<Item = &'a str> {
+        self.steps.iter().filter_map(|step| match *step {
+            Node::Defined(name) => Some(name),
+            _ => None,
+        })
+    }
+
     /// Whether it holds, given which macros are defined. `None` if that rests on something unknown: a macro for
     /// which `is_defined` gives `None`, or a macro's value.
     pub fn holds(&self, is_defined: impl Fn(&str) -> Option<bool>) -> Option<bool> {

@@ -38,6 +38,8 @@ pub struct WebGl {
 }
 
 impl WebGl {
+    /// The locations that there are for attributes.
+    pub const ATTRIBUTES: usize = VERTEX_ATTRIBUTES as usize;
     pub const ONE: WebGl = WebGl { number: Some(1), withheld: Extensions(0) };
     pub const TWO: WebGl = WebGl { number: Some(2), withheld: Extensions(0) };
 
@@ -80,7 +82,7 @@ impl WebGl {
         self.number == Some(1) && version == Version::Es300
     }
 
-    pub(super) fn is_two(self, version: Version) -> bool {
+    pub fn is_two(self, version: Version) -> bool {
         self.number == Some(2) || version == Version::Es300
     }
 

@@ -5,8 +5,10 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::{Graft, is_raw};
 use crate::base::diagnostic::{Code, Diagnostic, Result};
 use crate::base::limits;
+use crate::base::stage::Stage;
 use crate::base::traced::Traced;
 use crate::library::Unrolling;
 
@@ -37,9 +39,31 @@ pub fn put_counts(body: &Traced, words: &[Range<usize>], counts: &[(String, Stri
     result
 }
 
-pub fn unroll(mut body: Traced, unrolling: Unrolling) -> Result<Traced> {
-    const EXACT_HEAD: &str = r"for \( int i = ([0-9]+); i < ([0-9]+); i \+\+ \) \{";
-    const ANY_HEAD: &str = r"for *\( *int +i *= *([0-9]+) *; *i *< *([0-9]+) *; *i *\+\+ *\) *\{";
+/// How to unroll a loop whose bounds are counts that have not been put in.
+#[derive(Clone, Copy)]
+struct OpenCounts<'a> {
+    /// The most that a word can be, if it is a count.
+    most: &'a dyn Fn(&str) -> Option<usize>,
+    /// A directive to open a conditional around each iteration. Its index and the loop's two bounds follow it.
+    guard: &'a str,
+}
+
+impl Graft {
+    /// A stage's body for all counts at once, and the offset in it at which a prefix goes. See [`OpenCounts`].
+    pub fn open_body(&self, stage: Stage, unrolling: Unrolling, most: &dyn Fn(&str) -> Option<usize>, guard: &str) -> Result<(Traced, usize)> {
+        let body = unroll_with(self.body[stage].clone(), unrolling, OpenCounts { most, guard })?;
+        let at = if is_raw(&self.subject.kind, self.subject.pass) { self.after_raw_defines(&body) } else { 0 };
+        Ok((body, at))
+    }
+}
+
+pub fn unroll(body: Traced, unrolling: Unrolling) -> Result<Traced> {
+    unroll_with(body, unrolling, OpenCounts { most: &|_| None, guard: "" })
+}
+
+fn unroll_with(mut body: Traced, unrolling: Unrolling, counts: OpenCounts) -> Result<Traced> {
+    const EXACT_HEAD: &str = r"for \( int i = ([0-9A-Z_]+); i < ([0-9A-Z_]+); i \+\+ \) \{";
+    const ANY_HEAD: &str = r"for *\( *int +i *= *([0-9A-Z_]+) *; *i *< *([0-9A-Z_]+) *; *i *\+\+ *\) *\{";
     fn marked(head: &str) -> Regex {
         pattern(&format!(r"#pragma\x20unroll_loop_start\s+{head}"))
     }
@@ -50,22 +74,28 @@ pub fn unroll(mut body: Traced, unrolling: Unrolling) -> Result<Traced> {
     static BRACE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\}"));
 
     if unrolling.marked_end {
-        body = unroll_matches(&body, if unrolling.any_spacing { &MARKED } else { &MARKED_EXACTLY }, &END, unrolling)?;
+        let head = if unrolling.any_spacing { &MARKED } else { &MARKED_EXACTLY };
+        body = unroll_matches(&body, head, &END, unrolling, counts)?;
     }
     if unrolling.unmarked_end {
-        body = unroll_matches(&body, &UNMARKED, &BRACE, unrolling)?;
+        body = unroll_matches(&body, &UNMARKED, &BRACE, unrolling, counts)?;
     }
     Ok(body)
 }
 
-fn unroll_matches(body: &Traced, head: &Regex, tail: &Regex, unrolling: Unrolling) -> Result<Traced> {
+fn unroll_matches(body: &Traced, head: &Regex, tail: &Regex, unrolling: Unrolling, counts: OpenCounts) -> Result<Traced> {
     static INDEX: LazyLock<Regex> = LazyLock::new(|| pattern(r"\[\s*i\s*\]|UNROLLED_LOOP_INDEX"));
-    let (mut result, mut copied) = (Traced::default(), 0);
-    while let Some(found) = head.captures_at(body, copied) {
-        let head = found.get_match().range();
+    let (mut result, mut copied, mut searched) = (Traced::default(), 0, 0);
+    while let Some(found) = head.captures_at(body, searched) {
+        let (head, bounds) = (found.get_match().range(), found.extract::<2>().1);
+        searched = head.end;
+        let is_number = |bound: &str| bound.bytes().all(|byte| byte.is_ascii_digit());
+        let [first, end] = bounds.map(|bound| is_number(bound).then(|| bound.parse().unwrap_or(usize::MAX)));
+        let is_guarded = first.is_none() || end.is_none();
+        let (first, end) = (first.or((counts.most)(bounds[0]).and(Some(0))), end.or((counts.most)(bounds[1])));
+        let (Some(first), Some(end)) = (first, end) else { continue };
         let Some(tail) = tail.find_at(body, body.ceil_char_boundary(head.end + 1)) else { break };
-        let (inside, [first, end]) =
-            (head.end..tail.start(), found.extract().1.map(|n| n.parse().unwrap_or(usize::MAX)));
+        let inside = head.end..tail.start();
         let iterations = end.saturating_sub(first);
         if iterations > limits::UNROLL_ITERATIONS || result.len() + iterations * inside.len() > limits::TEXT_SIZE {
             let (most, size) = (limits::UNROLL_ITERATIONS, limits::TEXT_SIZE >> 20);
@@ -82,13 +112,20 @@ fn unroll_matches(body: &Traced, head: &Regex, tail: &Regex, unrolling: Unrollin
             .map(|index| inside.start + index.start()..inside.start + index.end())
             .collect();
         result.push_part(body, copied..head.start);
+        let origin = body.origin(head).expect("a match is not empty");
         for iteration in first..end {
+            if is_guarded {
+                result.push_for(&format!("\n{} {iteration} {} {}\n", counts.guard, bounds[0], bounds[1]), &origin);
+            }
             let (subscript, number) = (format!("[ {iteration} ]"), iteration.to_string());
             let value =
                 |range: &Range<usize>| if body[range.clone()].starts_with('[') { &*subscript } else { &*number };
             push_replaced(&mut result, body, inside.clone(), uses.iter().map(|range| (range.clone(), value(range))));
+            if is_guarded {
+                result.push_for("\n#endif\n", &origin);
+            }
         }
-        copied = tail.end();
+        (copied, searched) = (tail.end(), tail.end());
     }
     result.push_part(body, copied..body.len());
     Ok(result)

@@ -90,6 +90,10 @@ codes! {
     Unchecked = "unchecked-code", Warning;
     UnwrittenVarying = "unwritten-varying", Warning;
     UnfedUniform = "unfed-uniform", Warning;
+    /// The proof over every variant stopped at a limit.
+    Unproved = "unproved", Warning;
+    /// A library chunk that own sources include fails under a feature that the material did not ask for.
+    UnhandledFeature = "unhandled-feature", Warning;
     StaleShadow = "stale-shadow", Warning;
     /// A scene shows only its background.
     BlankScene = "blank-scene", Warning;
