@@ -19,6 +19,7 @@ use crate::base::stage::{Stage, Stages};
 use crate::base::threads;
 use crate::check::{Checker, Texts};
 use crate::driver::{Job, Session};
+use crate::glsl::condition::Condition;
 use crate::glsl::{self, Compiler, Problem, WebGl};
 use crate::project::Target;
 
@@ -34,6 +35,23 @@ pub fn preprocessor(text: &str) -> bool {
     live.iter().for_each(|range| assert_inside(range, text));
     assert!(live.is_sorted_by(|first, second| first.end <= second.start), "live text is out of order: {live:?}");
     problems.is_empty()
+}
+
+/// Parses each line as the condition of an `#if`. Where that has a value as it is written, with only `A` defined,
+/// the preprocessor takes the branch or not accordingly. Says whether every line had one.
+pub fn condition(text: &str) -> bool {
+    let has_value = |line: &str| {
+        let parsed = threads::run(|| Condition::of_directive("if", line));
+        let Some(holds) = parsed.and_then(|parsed| parsed.holds(|name| Some(name == "A"))) else { return false };
+        let shader = format!("#define A\n#if {line}\ntaken\n#endif\n");
+        let (problems, live) = threads::run(|| glsl::preprocess_alone(Stage::Fragment, &shader));
+        let is_plain = !line.contains(['\\', '\r']) && !line.contains("GL_") && !line.contains("__");
+        if problems.is_empty() && is_plain {
+            assert_eq!(live.iter().any(|range| shader[range.clone()].contains("\ntaken\n")), holds, "{line}");
+        }
+        problems.is_empty()
+    };
+    text.lines().filter(|line| !has_value(line)).count() == 0
 }
 
 /// Checks and translates a program, or else a lone shader as each stage. Says whether any was accepted.

@@ -8,6 +8,12 @@ fn the_preprocessor_holds_on_mutants() {
 }
 
 #[test]
+fn conditions_hold_on_mutants() {
+    let lines: Vec<_> = seeds("condition").iter().flat_map(|seed| seed.lines().map(String::from)).collect();
+    hold_on_mutants(condition, &lines, 1500);
+}
+
+#[test]
 fn the_checker_and_lowering_hold_on_mutants() {
     hold_on_mutants(shader, &programs(), 60);
     hold_on_mutants(shader, &seeds("shader"), 400);

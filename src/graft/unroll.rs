@@ -50,7 +50,13 @@ struct OpenCounts<'a> {
 
 impl Graft {
     /// A stage's body for all counts at once, and the offset in it at which a prefix goes. See [`OpenCounts`].
-    pub fn open_body(&self, stage: Stage, unrolling: Unrolling, most: &dyn Fn(&str) -> Option<usize>, guard: &str) -> Result<(Traced, usize)> {
+    pub fn open_body(
+        &self,
+        stage: Stage,
+        unrolling: Unrolling,
+        most: &dyn Fn(&str) -> Option<usize>,
+        guard: &str,
+    ) -> Result<(Traced, usize)> {
         let body = unroll_with(self.body[stage].clone(), unrolling, OpenCounts { most, guard })?;
         let at = if is_raw(&self.subject.kind, self.subject.pass) { self.after_raw_defines(&body) } else { 0 };
         Ok((body, at))
@@ -83,7 +89,13 @@ fn unroll_with(mut body: Traced, unrolling: Unrolling, counts: OpenCounts) -> Re
     Ok(body)
 }
 
-fn unroll_matches(body: &Traced, head: &Regex, tail: &Regex, unrolling: Unrolling, counts: OpenCounts) -> Result<Traced> {
+fn unroll_matches(
+    body: &Traced,
+    head: &Regex,
+    tail: &Regex,
+    unrolling: Unrolling,
+    counts: OpenCounts,
+) -> Result<Traced> {
     static INDEX: LazyLock<Regex> = LazyLock::new(|| pattern(r"\[\s*i\s*\]|UNROLLED_LOOP_INDEX"));
     let (mut result, mut copied, mut searched) = (Traced::default(), 0, 0);
     while let Some(found) = head.captures_at(body, searched) {
