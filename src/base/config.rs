@@ -9,9 +9,9 @@ use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, DeserializeOwned, IntoDeserializer, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use crate::base::diagnostic::{Code, Diagnostic, Result};
+use crate::base::diagnostic::{Code, Diagnostic, Fix, Result};
 use crate::base::source::{Source, Span};
-use crate::base::suggest::{did_you_mean, listed, pasted};
+use crate::base::suggest::{listed, pasted, retyped};
 
 /// Parses a whole file. With `deny_unknown_fields`, an unknown key is an error that suggests the nearest.
 pub fn parse<T: DeserializeOwned>(source: &Arc<Source>) -> Result<T> {
@@ -21,29 +21,46 @@ pub fn parse<T: DeserializeOwned>(source: &Arc<Source>) -> Result<T> {
     })
 }
 
-/// Puts serde's words into those of a person who edits TOML.
+/// Puts serde's words into those of a person who edits TOML. The `toml` crate keeps only the words of serde's errors,
+/// so this is the one place that reads a message.
 fn explain(message: &str, span: &Span) -> Diagnostic {
     let mut quoted = message.split('`').skip(1).step_by(2);
     let unknown = [("unknown field", "key"), ("unknown variant", "value")];
     if let Some((_, noun)) = unknown.into_iter().find(|(words, _)| message.starts_with(words)) {
         let name = quoted.next().unwrap_or_default();
-        let help = did_you_mean(name, quoted.clone()).unwrap_or(format!("the {noun}s here are {}", listed(quoted)));
-        return Diagnostic::new(Code::Config, format!("unknown {noun} `{name}`")).help(help);
+        let fault = Diagnostic::new(Code::Config, format!("unknown {noun} `{name}`"));
+        return fault.did_you_mean(name, quoted.clone()).or_help(format!("the {noun}s here are {}", listed(quoted)));
     }
     if message.contains("recursion") {
         return Diagnostic::new(Code::Limit, "lists and tables are nested deeper than the limit of 80");
     }
-    let line = span.source.text.lines().nth(span.line() - 1).unwrap_or_default();
-    // What follows the fault on its line may be a comment.
-    let pasted = pasted(&line.chars().take(span.column() + span.text().chars().count()).collect::<String>());
-    let is_single_table = message.ends_with("map, expected a sequence") && line.starts_with('[');
-    let doubled = is_single_table.then(|| format!("there can be several of these, so write `[{}]`", line.trim_end()));
     let words =
         [("missing field", "missing key"), ("type: map", "type: table"), ("sequence", "list"), ("a map", "a table")];
-    let message = words.into_iter().fold(message.to_owned(), |message, (theirs, ours)| message.replace(theirs, ours));
-    let message =
-        message.split_once("expected struct ").map_or(message.clone(), |(start, _)| format!("{start}expected a table"));
-    Diagnostic::new(Code::Config, message).maybe_help(pasted.or(doubled))
+    let ours = words.into_iter().fold(message.to_owned(), |message, (theirs, ours)| message.replace(theirs, ours));
+    let fault = match ours.split_once("expected struct ") {
+        Some((start, _)) => Diagnostic::new(Code::Config, format!("{start}expected a table")),
+        None => Diagnostic::new(Code::Config, ours),
+    };
+
+    let line_start = span.source.text[..span.range.start].rfind('\n').map_or(0, |end| end + 1);
+    let line = span.source.span(line_start..span.source.text.len()).first_line();
+    // What follows the fault on its line may be a comment.
+    let up_to_fault = span.source.span(line_start..line.range.end.min(span.range.end + 1));
+    if let Some(help) = pasted(up_to_fault.text()) {
+        let code = line.slice(0..line.text().find('#').unwrap_or(line.range.len()));
+        // A string in plain quotes may hold such characters on purpose.
+        return fault.help(help).fix(retyped(&code).safe_if(!code.text().contains(['"', '\''])));
+    }
+    if message.ends_with("map, expected a sequence")
+        && line.text().starts_with('[')
+        && let Some(close) = line.text().find(']')
+    {
+        let header = line.slice(0..close + 1);
+        let doubled = format!("[{}]", header.text());
+        let fault = fault.help(format!("there can be several of these, so write `{doubled}`"));
+        return fault.fix(Fix::writing(&doubled, &[header]));
+    }
+    fault
 }
 
 /// A value or key, and the bytes that spell it. Compares and hashes as the value alone.

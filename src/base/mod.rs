@@ -10,6 +10,7 @@ pub mod stage;
 pub mod suggest;
 pub mod threads;
 pub mod toml_string;
+pub mod toml_table;
 pub mod traced;
 pub mod value;
 pub mod variant;

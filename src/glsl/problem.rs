@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::base::diagnostic::{Cause, Code, Fix};
 use crate::base::stage::Stage;
+use crate::base::suggest::Guess;
 
 /// One reason for which WebGL would refuse a shader or a program.
 #[derive(Clone, Debug, PartialEq)]
@@ -33,10 +34,18 @@ pub(crate) enum Detail {
     Undeclared {
         name: String,
     },
+    /// A struct has no such field.
+    NoField {
+        structure: String,
+        name: String,
+    },
     /// The function exists, but not for these arguments. The help lists its signatures, and each of the shader's own
     /// has a label.
     NoOverload {
         name: String,
+        arguments: Vec<String>,
+        /// Those of the shader's own overloads.
+        signatures: Vec<String>,
     },
     /// The first label is the earlier definition.
     Redefinition {
@@ -69,6 +78,28 @@ pub(crate) enum Punctuation {
     ExtraBrace,
 }
 
+/// A line of help, and the fixes that do what it says.
+pub(super) struct Advice {
+    pub help: String,
+    pub fixes: Vec<Fix<Place>>,
+}
+
+impl Advice {
+    pub fn new(help: impl Into<String>, fixes: impl IntoIterator<Item = Fix<Place>>) -> Advice {
+        Advice { help: help.into(), fixes: fixes.into_iter().collect() }
+    }
+
+    pub fn guessing(guess: &Guess, places: &[Place]) -> Advice {
+        Advice::new(guess.help(), guess.fixes(places))
+    }
+}
+
+impl From<String> for Advice {
+    fn from(help: String) -> Advice {
+        Advice::new(help, [])
+    }
+}
+
 impl Problem {
     pub fn new(code: Code, place: Place, message: impl Into<String>) -> Self {
         Self {
@@ -98,10 +129,18 @@ impl Problem {
         self
     }
 
+    pub(super) fn advise(&mut self, advice: Option<Advice>) -> &mut Self {
+        if let Some(Advice { help, fixes }) = advice {
+            (self.help, self.fixes) = (Some(help), fixes);
+        }
+        self
+    }
+
     pub fn cause(&self) -> Cause {
         match &self.detail {
             Detail::Undeclared { name }
-            | Detail::NoOverload { name }
+            | Detail::NoField { name, .. }
+            | Detail::NoOverload { name, .. }
             | Detail::Redefinition { name }
             | Detail::About { name } => Cause::Name(name.clone()),
             Detail::Exhausted { resource, .. } => Cause::Resource(resource),

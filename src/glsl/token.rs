@@ -6,9 +6,9 @@ use std::ops::Range;
 use super::lexer::{Lexeme, LexemeKind};
 use super::problem::{Place, Problem};
 use super::webgl::WebGl;
-use crate::base::diagnostic::Code;
+use crate::base::diagnostic::{Code, Fix};
 use crate::base::stage::Stage;
-use crate::base::suggest::lookalike;
+use crate::base::suggest::Lookalike;
 
 /// Stands for a spelling, in every shader and on every thread, with no table to share.
 ///
@@ -135,6 +135,11 @@ impl<'a> Text<'a> {
         Place::covering(self.stage, tokens.iter().map(|token| self.range(token.used)))
     }
 
+    /// Where a token is written, which for one that a macro gave is in its definition or its arguments.
+    pub fn spelled_at(&self, token: &Token) -> Place {
+        Place::covering(self.stage, std::iter::once(self.range(token.spelled)))
+    }
+
     /// A problem with these tokens. Where a macro gave some of them, a label shows its definition.
     pub fn problem(&self, code: Code, tokens: &[Token], message: impl Into<String>) -> Problem {
         let mut problem = Problem::new(code, self.place(tokens), message);
@@ -162,9 +167,15 @@ impl<'a> Text<'a> {
     /// The problem of a character that GLSL has no use for. Most come from pasting code out of a web page.
     pub fn stray(&self, token: Token) -> Problem {
         let character = self.slice(token.spelled).chars().next().unwrap_or_default();
-        let (what, help) = match (character, lookalike(character)) {
-            ('‘' | '’' | '“' | '”', Some((what, _))) => (what, "GLSL has no strings".into()),
-            (_, Some(pasted)) => pasted,
+        let mut fixes = Vec::new();
+        let (what, help) = match (character, Lookalike::of(character)) {
+            ('‘' | '’' | '“' | '”', Some(quote)) => (quote.what, "GLSL has no strings".into()),
+            (_, Some(pasted)) => {
+                let mut place = self.spelled_at(&token);
+                place.range.end = place.range.start + character.len_utf8();
+                fixes.push(Fix::safe(pasted.remedy()).replace(place, &pasted.plain));
+                (pasted.what.clone(), pasted.remedy())
+            }
             ('\'' | '"' | '`', _) => (format!("a quote ({character})"), "GLSL has no strings".into()),
             ('\\', _) => {
                 ("`\\`".into(), "a backslash joins two lines only as the very last character of the first".into())
@@ -176,7 +187,7 @@ impl<'a> Text<'a> {
             }
         };
         let mut problem = self.problem(Code::Syntax, &[token], format!("{what} cannot be used in GLSL code"));
-        problem.help(help);
+        problem.help(help).fixes = fixes;
         problem
     }
 }

@@ -4,6 +4,7 @@
 //! place that knows how a file spells it, and [`TextEdit::apply`] the one that puts it in.
 
 use std::ops::Range;
+use std::path::Path;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -56,6 +57,25 @@ impl<Place> Fix<Place> {
         Fix { safe: false, ..Fix::safe(title) }
     }
 
+    /// A safe fix that puts one text at each of some places.
+    pub fn writing(text: &str, places: &[Place]) -> Self
+    where
+        Place: Clone,
+    {
+        places.iter().fold(Fix::safe(format!("write `{text}`")), |fix, place| fix.replace(place.clone(), text))
+    }
+
+    /// Leaves a safe fix safe only if a condition holds.
+    pub fn safe_if(mut self, condition: bool) -> Self {
+        self.safe &= condition;
+        self
+    }
+
+    pub fn with(mut self, change: Change<Place>) -> Self {
+        self.changes.push(change);
+        self
+    }
+
     pub fn replace(self, place: Place, text: impl Into<String>) -> Self {
         self.change(place, Side::Instead, text.into())
     }
@@ -72,14 +92,17 @@ impl<Place> Fix<Place> {
     pub fn traced(&self, mut origin: impl FnMut(&Place, Side) -> Option<Span>) -> Option<Fix> {
         let mut changes = Vec::new();
         for Change { place, side, text } in &self.changes {
-            changes.push(Change { place: origin(place, *side)?, side: *side, text: text.clone() });
+            let change = Change { place: origin(place, *side)?, side: *side, text: text.clone() };
+            // An unrolled loop has many copies of one text.
+            if !changes.contains(&change) {
+                changes.push(change);
+            }
         }
         Some(Fix { title: self.title.clone(), safe: self.safe, changes })
     }
 
-    fn change(mut self, place: Place, side: Side, text: String) -> Self {
-        self.changes.push(Change { place, side, text });
-        self
+    fn change(self, place: Place, side: Side, text: String) -> Self {
+        self.with(Change { place, side, text })
     }
 }
 
@@ -91,8 +114,14 @@ impl Fix {
 
     /// Whether it changes something, and only text that is the user's to change.
     pub fn is_users(&self) -> bool {
-        !self.changes.is_empty() && self.changes.iter().all(|change| change.place.is_users())
+        let is_editable = |change: &Change| change.place.is_users() && !is_in_package(&change.place.source.path);
+        !self.changes.is_empty() && self.changes.iter().all(is_editable)
     }
+}
+
+/// Whether a package manager put a file where it is, and will overwrite it.
+pub fn is_in_package(path: &Path) -> bool {
+    path.components().any(|part| part.as_os_str() == "node_modules")
 }
 
 impl Change {

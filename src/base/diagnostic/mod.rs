@@ -11,12 +11,13 @@ use std::path::Path;
 
 pub use code::{Allowed, Code, Severity};
 pub use draw::Colors;
-pub use fix::{Change, Fix, Side, TextEdit};
+pub use fix::{Change, Fix, Side, TextEdit, is_in_package};
 pub use identity::{Cause, Identity};
 pub use json::Position;
 
 use crate::base::source::Span;
 use crate::base::stage::Stage;
+use crate::base::suggest::{Guess, pasted};
 use crate::base::variant::Variant;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -37,6 +38,8 @@ pub struct Diagnostic {
     /// Alternatives, the best first.
     pub fixes: Vec<Fix>,
     pub context: Context,
+    /// A guess at a misspelt name, which becomes fixes once there is a place.
+    pub(crate) guess: Option<Guess>,
 }
 
 /// What was being worked on when a fault showed.
@@ -70,6 +73,7 @@ impl Diagnostic {
             help: Vec::new(),
             fixes: Vec::new(),
             context: Context::default(),
+            guess: None,
         }
     }
 
@@ -79,8 +83,18 @@ impl Diagnostic {
     }
 
     pub fn at(mut self, span: Span) -> Self {
-        self.span = Some(span);
+        self.place(span);
         self
+    }
+
+    pub fn place(&mut self, span: Span) {
+        if let Some(guess) = self.guess.take()
+            && let [(at, _)] = span.text().match_indices(&guess.name).collect::<Vec<_>>()[..]
+        {
+            let fixes = guess.fixes(&[span.slice(at..at + guess.name.len())]);
+            self.fixes.extend(fixes.into_iter().filter(Fix::is_users));
+        }
+        self.span = Some(span);
     }
 
     pub fn label(mut self, span: Span, text: impl Into<String>) -> Self {
@@ -101,6 +115,21 @@ impl Diagnostic {
     pub fn maybe_help(mut self, text: Option<String>) -> Self {
         self.help.extend(text);
         self
+    }
+
+    /// Offers the known name that `name` is nearest to, as help, and as a fix where the diagnostic's place spells it.
+    pub fn did_you_mean<'a>(mut self, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        self.guess = Guess::new(name, known);
+        self.help.extend(self.guess.as_ref().map(Guess::help).or_else(|| pasted(name)));
+        match self.span.take() {
+            Some(span) => self.at(span),
+            None => self,
+        }
+    }
+
+    /// Help for when there is no better.
+    pub fn or_help(self, text: impl Into<String>) -> Self {
+        if self.help.is_empty() { self.help(text) } else { self }
     }
 
     pub fn caused_by(mut self, cause: Cause) -> Self {
@@ -148,7 +177,9 @@ impl Error {
     /// Places the diagnostics that have no place yet.
     pub(crate) fn at(mut self, span: &Span) -> Self {
         for diagnostic in &mut self.diagnostics {
-            diagnostic.span.get_or_insert_with(|| span.clone());
+            if diagnostic.span.is_none() {
+                diagnostic.place(span.clone());
+            }
         }
         self
     }

@@ -3,10 +3,11 @@
 use glsl_lang::ast;
 
 use super::{Checker, Outcome};
-use crate::base::diagnostic::Code;
+use crate::base::diagnostic::{Code, Fix};
 use crate::base::stage::Stage;
 use crate::base::suggest;
 use crate::glsl::builtin::BuiltinVariable;
+use crate::glsl::problem::{Advice, Detail, Place};
 use crate::glsl::token::Id;
 use crate::glsl::tree::*;
 use crate::glsl::types::{Constant, Scalar, Type};
@@ -73,27 +74,38 @@ impl Checker<'_> {
         let base = self.expression(base)?;
         let (name, name_span) = (field.as_str(), self.span(field));
         let ty = &self.body.expressions[base].ty;
-        let help = match ty {
+        let advice = match ty {
             &Type::Vector(scalar, size) => return self.swizzle(base, (scalar, size), name, name_span, span),
             Type::Struct(definition) => {
                 if let Some(index) = definition.fields.iter().position(|field| field.name == name) {
                     return self.field_at(base, index as u32, span);
                 }
                 let names = || definition.fields.iter().map(|field| field.name.as_str());
-                let help = suggest::did_you_mean(name, names())
-                    .unwrap_or_else(|| format!("it has {}", suggest::listed(names())));
+                let advice = match suggest::Guess::new(name, names()) {
+                    Some(guess) => Advice::guessing(&guess, &[self.spelled_at(name_span)]),
+                    None => format!("it has {}", suggest::listed(names())).into(),
+                };
                 let message = format!("`{ty}` has no field `{name}`");
-                return self.error(Code::Undeclared, name_span, message).help(help).stop();
+                let detail = Detail::NoField { structure: ty.to_string(), name: name.to_owned() };
+                let problem = self.error(Code::Undeclared, name_span, message);
+                problem.detail = detail;
+                return problem.advise(Some(advice)).stop();
             }
-            Type::Array(..) if name == "length" => Some("write `.length()`".to_owned()),
-            Type::Array(..) | Type::Matrix { .. } => Some("index it first, as with `[ 0 ]`".to_owned()),
-            &Type::Scalar(scalar) if (2..=4).contains(&name.len()) => Some(format!(
-                "GLSL ES cannot swizzle a scalar: write `{}( ... )`",
-                Type::Vector(scalar, name.len() as u8)
-            )),
+            Type::Array(..) if name == "length" => {
+                let fix = Fix::safe("write `.length()`").insert_after(self.spelled_at(name_span), "()");
+                Some(Advice::new(fix.title.clone(), [fix]))
+            }
+            Type::Array(..) | Type::Matrix { .. } => Some("index it first, as with `[ 0 ]`".to_owned().into()),
+            &Type::Scalar(scalar) if (2..=4).contains(&name.len()) => {
+                let vector = Type::Vector(scalar, name.len() as u8);
+                let (base, field) = (self.place(self.body.expressions[base].span), self.place(name_span));
+                let rest = Place { stage: base.stage, range: base.range.end.min(field.range.start)..field.range.end };
+                let fix = Fix::guess(format!("write `{vector}( ... )`")).insert_before(base, format!("{vector}( "));
+                Some(Advice::new(format!("GLSL ES cannot swizzle a scalar: {}", fix.title), [fix.replace(rest, " )")]))
+            }
             _ => None,
         };
-        self.mismatch(name_span, format!("`{ty}` has no component `{name}`")).maybe_help(help).stop()
+        self.mismatch(name_span, format!("`{ty}` has no component `{name}`")).advise(advice).stop()
     }
 
     pub(super) fn field_at(&mut self, base: ExprId, index: u32, span: Span) -> Outcome<ExprId> {

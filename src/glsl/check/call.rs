@@ -8,8 +8,9 @@ use super::names::Wanted;
 use super::scope::{Named, Symbol};
 use super::specifier::{Shape, defines_struct};
 use super::{Checker, Outcome};
+use crate::base::diagnostic::Fix;
 use crate::glsl::builtin::{self, Builtin, Family, Level};
-use crate::glsl::problem::Detail;
+use crate::glsl::problem::{Advice, Detail, Place};
 use crate::glsl::tree::*;
 use crate::glsl::types::{Constant, Literal, Type};
 use crate::glsl::{fold, webgl};
@@ -179,26 +180,43 @@ impl Checker<'_> {
             (resized, narrowed, count(&|id, _| self.body.expressions[id].constant.is_none()), changes.len())
         };
         let nearest = candidates.filter(|parameters| parameters.len() == arguments.len()).map(changes).min_by_key(cost);
-        let fix =
-            nearest.and_then(|changes| changes.first().and_then(|(argument, to)| self.conversion_help(*argument, to)));
+        let conversions: Vec<_> =
+            nearest.iter().flatten().map(|(argument, to)| self.conversion(*argument, to)).collect();
 
         let signatures = own.iter().map(|overload| overload.signature.to_string());
         let signatures: Vec<_> = signatures
             .chain(family.iter().flat_map(|family| family.signatures(self.dialect)).map(Into::into))
             .collect();
-        let mut help = fix.map(|fix| fix + "\n").unwrap_or_default();
+        let own_signatures = signatures[..own.len()].to_vec();
+        let first = conversions.first().and_then(Option::as_ref);
+        let mut help = first.map(|advice| format!("{}\n", advice.help)).unwrap_or_default();
         help += &match &signatures[..] {
             [only] => format!("it is declared as `{only}`"),
             several => format!("it is declared as:\n  {}", several.join("\n  ")),
         };
-        if help.contains("genType") {
+        if signatures.iter().any(|signature| signature.contains("genType")) {
             help += "\nwhere `genType` is one of `float`, `vec2`, `vec3` and `vec4` throughout";
         }
         let labels: Vec<_> =
             own.iter().map(|overload| (self.place_of_token(overload.token), "declared here".to_owned())).collect();
         let problem = self.mismatch(named.span, message);
         problem.labels.extend(labels);
-        problem.detail = Detail::NoOverload { name: named.name.to_string() };
+        problem.detail =
+            Detail::NoOverload { name: named.name.to_string(), arguments: types, signatures: own_signatures };
+        problem.fixes.extend(joined(conversions));
         problem.help(help).stop()
     }
+}
+
+/// One fix for all of a call's arguments, since it fails until each fits.
+fn joined(conversions: Vec<Option<Advice>>) -> Option<Fix<Place>> {
+    let mut fixes = conversions.into_iter().map(|advice| advice?.fixes.into_iter().next());
+    let mut all = fixes.next()??;
+    for fix in fixes {
+        let fix = fix?;
+        all.title = format!("{}, {}", all.title, fix.title);
+        all.safe &= fix.safe;
+        all.changes.extend(fix.changes);
+    }
+    Some(all)
 }

@@ -10,9 +10,10 @@ use super::qualifier::{Kind, Layout, Qualifiers};
 use super::scope::{Named, Symbol};
 use super::specifier::{Owner, Shape};
 use super::{Checker, Effect, Outcome};
-use crate::base::diagnostic::Code;
+use crate::base::diagnostic::{Code, Fix};
 use crate::base::stage::Stage;
 use crate::glsl::builtin::{self, BuiltinVariable, Predeclared};
+use crate::glsl::problem::Advice;
 use crate::glsl::tree::{Global, Interpolation, Span, Storage};
 use crate::glsl::types::{Scalar, Type};
 use crate::glsl::webgl::{self, Extension};
@@ -75,7 +76,12 @@ impl Checker<'_> {
             self.mismatch(named.span, format!("{subject} cannot be of type `{ty}` in {}", self.dialect.version));
         } else if is_varying && has_integers && !head.qualifiers.flat {
             let message = format!("the varying `{}` holds integers, which cannot be interpolated", named.name);
-            self.mismatch(named.span, message).help("declare it `flat` in both stages");
+            let words = self.tokens[self.item.first_token as usize..].iter().take(named.span.start as usize);
+            let keyword = words.filter(|token| ["centroid", "in", "out"].iter().any(|word| token.is(word))).take(1);
+            let fixes = keyword
+                .map(|token| Fix::safe("declare it `flat`").insert_before(self.parser.text.place(&[*token]), "flat "));
+            let advice = Advice::new("declare it `flat` in both stages", fixes);
+            self.mismatch(named.span, message).advise(Some(advice));
         }
         if let Some((webgl::VERTEX_ATTRIBUTES.., span)) = head.qualifiers.location.filter(|_| is_attribute) {
             self.error(Code::Limit, span, format!("attributes have locations below {}", webgl::VERTEX_ATTRIBUTES));

@@ -2,11 +2,11 @@
 
 use super::scope::{Named, Symbol};
 use super::{Checker, Effect, Outcome};
-use crate::base::diagnostic::Code;
-use crate::base::suggest;
+use crate::base::diagnostic::{Code, Fix};
+use crate::base::suggest::Guess;
 use crate::glsl::builtin;
 use crate::glsl::parse::{Word, types, word};
-use crate::glsl::problem::Detail;
+use crate::glsl::problem::{Advice, Detail, Place};
 use crate::glsl::token::Token;
 
 /// What a name would have to be, where it stands.
@@ -65,7 +65,8 @@ impl Checker<'_> {
         if !self.excused.insert(named.id) {
             return self.already_reported();
         }
-        let help = reason.or_else(|| self.declared_later(named)).or_else(|| self.nearest_name(named.name, what));
+        let help = reason.or_else(|| self.declared_later(named));
+        let advice = help.map(Advice::from).or_else(|| self.nearest_name(named, what));
         let what = match what {
             Wanted::Variable => "variable",
             Wanted::Function => "function",
@@ -73,7 +74,7 @@ impl Checker<'_> {
         };
         let problem = self.error(Code::Undeclared, named.span, format!("cannot find {what} `{}`", named.name));
         problem.detail = Detail::Undeclared { name: named.name.to_string() };
-        problem.maybe_help(help).stop()
+        problem.advise(advice).stop()
     }
 
     /// Help for a name that the shader declares, but further down or in a block that has ended.
@@ -103,7 +104,25 @@ impl Checker<'_> {
         found.then(|| format!("`{name}` is declared further down, and a name must be declared before it is used"))
     }
 
-    fn nearest_name(&self, name: &str, what: Wanted) -> Option<String> {
+    /// Where a name that is not in scope is written, from this use to the end of its function.
+    fn uses_of(&self, named: Named) -> Vec<Place> {
+        let first = (self.item.first_token + named.span.start) as usize;
+        let mut depth: i64 =
+            self.tokens[..first].iter().map(|token| i64::from(token.is("{")) - i64::from(token.is("}"))).sum();
+        let mut places = vec![self.spelled_at(named.span)];
+        for pair in self.tokens[first..].windows(2) {
+            depth += i64::from(pair[0].is("{")) - i64::from(pair[0].is("}"));
+            if depth <= 0 {
+                break;
+            } else if pair[1].id == named.id && !pair[0].is(".") {
+                places.push(self.parser.text.spelled_at(&pair[1]));
+            }
+        }
+        places
+    }
+
+    fn nearest_name(&self, named: Named, what: Wanted) -> Option<Advice> {
+        let name = named.name.as_str();
         let fits = |symbol: &Symbol| match symbol {
             Symbol::Struct(_) => what != Wanted::Variable,
             Symbol::Functions(_) => what == Wanted::Function,
@@ -120,7 +139,15 @@ impl Checker<'_> {
         }
         names.extend(types.iter().map(|(name, _)| name.as_str()).filter(|_| what != Wanted::Variable));
         let translated = FROM_OTHER_LANGUAGES.iter().find(|(foreign, ours)| *foreign == name && names.contains(ours));
-        translated.map(|(_, ours)| format!("in GLSL it is `{ours}`")).or_else(|| suggest::did_you_mean(name, names))
+        let uses = self.uses_of(named);
+        match translated {
+            // `fmod` and `mod` differ below zero.
+            Some((_, ours)) => Some(Advice::new(
+                format!("in GLSL it is `{ours}`"),
+                [Fix::writing(ours, &uses).safe_if(name != "fmod")],
+            )),
+            None => Some(Advice::guessing(&Guess::new(name, names)?, &uses)),
+        }
     }
 }
 

@@ -3,7 +3,9 @@
 use glsl_lang::ast::{self, AssignmentOpData as Assignment, BinaryOpData as Binary, UnaryOpData as Unary};
 
 use super::{Checker, Outcome};
+use crate::base::diagnostic::Fix;
 use crate::glsl::fold;
+use crate::glsl::problem::Advice;
 use crate::glsl::tree::BinaryOp::{self, *};
 use crate::glsl::tree::{ExprId, ExprKind, Span, UnaryOp};
 use crate::glsl::types::{Constant, Literal, Scalar, Type};
@@ -109,21 +111,31 @@ impl Checker<'_> {
             return Ok(ty);
         }
         let message = format!("cannot apply `{}` to `{left_type}` and `{right_type}`", self.keyword(at));
-        let help = self.operator_help(op, left, right);
-        self.mismatch(at, message).maybe_help(help).stop()
+        let advice = self.operator_advice(op, at, left, right);
+        self.mismatch(at, message).advise(advice).stop()
     }
 
-    fn operator_help(&self, op: BinaryOp, left: ExprId, right: ExprId) -> Option<String> {
+    fn operator_advice(&self, op: BinaryOp, at: Span, left: ExprId, right: ExprId) -> Option<Advice> {
         let ty = |id: ExprId| &self.body.expressions[id].ty;
         if op == Remainder && ty(left).scalar() == Some(Scalar::Float) {
-            return Some("`%` is for integers: write `mod( x, y )`".into());
+            let [left, right] = [left, right].map(|operand| self.body.expressions[operand].span);
+            let fix = Fix::guess("write `mod( x, y )`").insert_before(self.place(left), "mod( ");
+            let fix = fix.replace(self.place(at), ",").insert_after(self.place(right), " )");
+            return Some(Advice::new(
+                "`%` is for integers: write `mod( x, y )`",
+                (self.keyword(at) == "%").then_some(fix),
+            ));
         }
         if let (Less | LessEqual | Greater | GreaterEqual, Type::Vector(..)) = (op, ty(left)) {
-            return Some("compare vectors with `lessThan` or `greaterThan`, inside `all` or `any`".into());
+            return Some("compare vectors with `lessThan` or `greaterThan`, inside `all` or `any`".to_owned().into());
         }
         // Of two operands that differ, the likelier slip is not a matrix, is a constant or an integer, or is longer.
         let doubt = |id| {
-            let (is_matrix, is_constant) = (matches!(ty(id), Type::Matrix { .. }), self.operand(id).is_some());
+            let is_matrix = matches!(ty(id), Type::Matrix { .. });
+            let has_fraction = |part: &Literal| matches!(part, Literal::Float(x) if x.fract() != 0.0);
+            let would_be_cut =
+                |parts: &[Literal]| parts.iter().any(has_fraction) && (is_integer(ty(left)) || is_integer(ty(right)));
+            let is_constant = self.operand(id).is_some_and(|(_, parts)| !would_be_cut(parts));
             (!is_matrix, is_constant, is_integer(ty(id)), ty(id).components())
         };
         let (changed, kept) = if doubt(left) > doubt(right) { (left, right) } else { (right, left) };
@@ -134,7 +146,12 @@ impl Checker<'_> {
         };
         let works = |new: &Type| if changed == left { result(op, new, ty(right)) } else { result(op, ty(left), new) };
         let wanted = [same_shape, fitting].into_iter().find(|new| new != ty(changed) && works(new).is_some())?;
-        self.conversion_help(changed, &wanted)
+        let mut advice = self.conversion(changed, &wanted)?;
+        // In `i / 2.0` the integer is as likely to be the slip, and `i / 2` would round.
+        if matches!(op, Add | Subtract | Multiply | Divide) && !is_integer(ty(changed)) {
+            advice.fixes.iter_mut().for_each(|fix| fix.safe = false);
+        }
+        Some(advice)
     }
 
     fn expect_integer_operators(&mut self, at: Span) -> Outcome<()> {

@@ -3,6 +3,7 @@
 use glsl_lang::ast::{self, StorageQualifierData as Keyword, TypeQualifierSpecData as Spec};
 
 use super::Checker;
+use crate::base::diagnostic::Fix;
 use crate::base::suggest;
 use crate::glsl::tree::Span;
 use crate::glsl::types::Precision;
@@ -121,7 +122,8 @@ impl Checker<'_> {
                     self.misplaced(span, format!("`{name}` needs an integer literal, as in `{name} = 1`"));
                 }
                 (name @ ("shared" | "packed" | "std430"), ..) => {
-                    self.misplaced(span, format!("WebGL has no `{name}` layout")).help("write `std140`");
+                    let fix = Fix::writing("std140", &[self.spelled_at(span)]);
+                    self.misplaced(span, format!("WebGL has no `{name}` layout")).help("write `std140`").fix(fix);
                 }
                 (name, ..) => {
                     let known = suggest::listed(["location = N", "std140", "row_major", "column_major"]);

@@ -1,7 +1,7 @@
 //! Reports problems.
 
 use super::{Checker, Outcome, Reported};
-use crate::base::diagnostic::Code;
+use crate::base::diagnostic::{Code, Fix};
 use crate::base::limits;
 use crate::glsl::problem::{Place, Problem};
 use crate::glsl::token::Token;
@@ -64,6 +64,21 @@ impl Checker<'_> {
 
     pub(super) fn place_of_token(&self, token: u32) -> Place {
         self.parser.text.place(&self.tokens[token as usize..=token as usize])
+    }
+
+    /// Where the last token of a span is written.
+    pub(super) fn spelled_at(&self, span: Span) -> Place {
+        self.tokens_of(span).last().map_or(self.place(span), |token| self.parser.text.spelled_at(token))
+    }
+
+    /// A fix that puts text around some code. There is none where a macro gives the code an end that it does not show.
+    pub(super) fn wrap(&self, span: Span, before: &str, after: &str) -> Option<Fix<Place>> {
+        let tokens = self.tokens_of(span);
+        if [tokens.first()?, tokens.last()?].iter().any(|token| token.spelled != token.used) {
+            return None;
+        }
+        let title = format!("write `{before}{}{after}`", self.quote(span).unwrap_or("..."));
+        Some(Fix::safe(title).insert_before(self.place(span), before).insert_after(self.place(span), after))
     }
 
     /// The code of a span, if it is short enough to quote.

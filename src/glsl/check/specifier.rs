@@ -9,7 +9,7 @@ use super::names::Wanted;
 use super::qualifier::{Kind, Layout, Qualifiers};
 use super::scope::{Named, Precisions, Symbol};
 use super::{Checker, Outcome};
-use crate::base::diagnostic::Code;
+use crate::base::diagnostic::{Code, Fix};
 use crate::base::limits;
 use crate::glsl::parse::{Word, word};
 use crate::glsl::token::Id;
@@ -126,7 +126,10 @@ impl Checker<'_> {
             // One statement is missing, however many declarations need it.
             if self.excused.insert(Id::of(&format!("precision {base}"))) {
                 let help = format!("put `precision highp {base};` before it");
-                self.mismatch(span, format!("`{base}` has no default precision in this shader")).help(help);
+                let statement = format!("precision highp {base};");
+                let item = self.place_of_token(self.item.first_token);
+                let fix = Fix::safe(format!("add `{statement}`")).insert_before(item, statement + "\n");
+                self.mismatch(span, format!("`{base}` has no default precision in this shader")).help(help).fix(fix);
             }
             self.item.spoiled = true;
         }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::scope::Symbol;
 use super::{Checker, Outcome};
-use crate::base::diagnostic::Code;
+use crate::base::diagnostic::{Code, Fix};
 use crate::base::stage::Stage;
 use crate::glsl::parse::Level;
 use crate::glsl::tree::*;
@@ -154,7 +154,12 @@ impl Checker<'_> {
         self.scopes.leave(outer);
         self.body.switches -= 1;
         if let Some(label) = bare_label.filter(|_| !self.body.skipped) {
-            self.misplaced(label, "the last label of a `switch` needs a statement after it").help("add `break;`");
+            let colon =
+                self.tokens[(self.item.first_token + label.start) as usize..].iter().find(|token| token.is(":"));
+            let fix = colon
+                .map(|colon| Fix::safe("add `break;`").insert_after(self.parser.text.spelled_at(colon), " break;"));
+            let problem = self.misplaced(label, "the last label of a `switch` needs a statement after it");
+            problem.help("add `break;`").fixes.extend(fix);
         }
         Ok(Statement::Switch { selector: selector?, cases })
     }

@@ -1,6 +1,6 @@
 //! The rules that concern a shader as a whole.
 
-use crate::base::diagnostic::Code;
+use crate::base::diagnostic::{Code, Fix};
 use crate::base::limits;
 use crate::base::stage::Stage;
 use crate::glsl::builtin::BuiltinVariable;
@@ -119,6 +119,7 @@ fn two_kinds_of_output(shader: &Shader) -> Option<Problem> {
     let data = shader.first_use(|global| global.storage == Storage::Builtin(BuiltinVariable::FragData))?;
     let color = shader.first_use(|global| global.storage == Storage::Builtin(BuiltinVariable::FragColor))?;
     let mut problem = Problem::new(Code::Syntax, data, "a shader cannot use both `gl_FragData` and `gl_FragColor`");
+    problem.fix(Fix::writing("gl_FragData[ 0 ]", std::slice::from_ref(&color)));
     problem.label(color, "`gl_FragColor` is used here").help("write `gl_FragData[ 0 ]` for `gl_FragColor`");
     Some(problem)
 }

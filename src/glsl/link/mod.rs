@@ -167,7 +167,11 @@ impl Linker<'_> {
         let mut problem = Problem::new(Code::Link, self.fragment.declaration(input), message);
         let outputs = self.vertex.shader.globals.iter().filter(|global| global.storage == Storage::Output);
         let unread = outputs.filter(|output| self.fragment.shader.global(&output.name).is_none());
-        let similar = suggest::nearest(&input.name, unread.map(|output| output.name.as_str()));
+        let names: Vec<_> = unread.map(|output| output.name.as_str()).collect();
+        let similar = suggest::nearest(&input.name, names.iter().copied());
+        let uses = self.fragment.shader.accesses().filter(|(access, _)| access.global.name == input.name);
+        let places: Vec<_> = uses.map(|(_, place)| place).chain([problem.place.clone()]).collect();
+        problem.fixes.extend(suggest::Guess::new(&input.name, names).iter().flat_map(|guess| guess.fixes(&places)));
         match self.vertex.shader.global(similar.unwrap_or(&input.name)) {
             Some(other) if similar.is_some() => problem
                 .label(self.vertex.declaration(other), format!("the vertex shader has `{}`", other.name))

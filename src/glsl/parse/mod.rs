@@ -20,7 +20,7 @@ pub(super) use self::words::{Word, types, word};
 use super::cache::{Cache, Key};
 use super::problem::{Detail, Problem, Punctuation};
 use super::token::{Text, Token};
-use crate::base::diagnostic::Code;
+use crate::base::diagnostic::{Code, Fix};
 use crate::base::limits;
 
 /// A longer piece is not kept. Its tree may be deep, and the cache is dropped on a thread with any size of stack.
@@ -82,7 +82,8 @@ impl Parser<'_> {
             // The grammar takes a lone `;` outside functions, and GLSL ES does not.
             Ok(parsed) if parsed.declarations().is_empty() => {
                 let mut problem = self.text.problem(Code::Syntax, &tokens, "unexpected `;` outside a function");
-                problem.help("delete it");
+                let fix = Fix::safe("delete the `;`").replace(problem.place.clone(), "");
+                problem.help("delete it").fix(fix);
                 Err(fail(problem))
             }
             Ok(parsed) => {
@@ -152,6 +153,9 @@ impl Parser<'_> {
         }
 
         let lacks_semicolon = expected == "`;`" && ends_line;
+        if lacks_semicolon {
+            problem.fix(Fix::safe("add `;`").insert_after(self.text.place(&[previous]), ";"));
+        }
         let fault = lacks_semicolon.then_some(Punctuation::MissingSemicolon);
         let fault = fault.or(supplied.then_some(Punctuation::MissingBrace));
         problem.detail = Detail::Syntax { previous: self.text.place(&[previous]).range, fault };

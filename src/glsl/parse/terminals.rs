@@ -4,9 +4,10 @@ use glsl_lang::lexer::Token as Grammar;
 
 use super::Level;
 use super::words::{Word, word};
-use crate::base::diagnostic::Code;
+use crate::base::diagnostic::{Code, Fix};
+use crate::base::stage::Stage;
 use crate::glsl::lexer::LexemeKind;
-use crate::glsl::problem::Problem;
+use crate::glsl::problem::{Advice, Problem};
 use crate::glsl::token::{Text, Token, integer_value};
 use crate::glsl::tree::Version;
 use crate::glsl::webgl;
@@ -54,7 +55,7 @@ pub(super) fn terminals(
             (LexemeKind::Word, None) => Grammar::Identifier(text.slice(token.spelled).into()),
             _ if token.is("#") => {
                 let help = "a directive needs a line of its own, and GLSL ES has no `#` or `##` operator";
-                return Err(piece.refuse(token, "unexpected `#`", Some(help.into())));
+                return Err(piece.refuse(token, "unexpected `#`", Some(help.to_owned().into())));
             }
             _ => return Err(Box::new(text.stray(*token))),
         });
@@ -112,8 +113,9 @@ impl Terminals<'_> {
         let unsigned = spelling.strip_suffix(['u', 'U']);
         let suffixed = spelling.strip_suffix(['f', 'F']);
         let es100 = self.version == Version::Es100;
-        let in_es100 =
-            |digits: &str| refuse("has a suffix, which GLSL ES 1.00 does not allow", Some(format!("write `{digits}`")));
+        let in_es100 = |digits: &str| {
+            refuse("has a suffix, which GLSL ES 1.00 does not allow", Some(self.respelling(token, digits)))
+        };
         if let Some(value) = integer_value(unsigned.unwrap_or(&spelling)) {
             return match (u32::try_from(value), unsigned) {
                 (_, Some(digits)) if es100 => Err(in_es100(digits)),
@@ -133,9 +135,9 @@ impl Terminals<'_> {
                 let digits = spelling.trim_end_matches(|c: char| c.is_ascii_alphabetic());
                 let help = digits.parse::<f32>().ok().filter(|_| spelling.len() - digits.len() <= 2).map(|value| {
                     if digits == spelling {
-                        "an integer that starts with `0` is octal".to_owned()
+                        "an integer that starts with `0` is octal".to_owned().into()
                     } else {
-                        format!("write `{value:?}`")
+                        self.respelling(token, &format!("{value:?}"))
                     }
                 });
                 Err(refuse("is not a number", help))
@@ -152,10 +154,25 @@ impl Terminals<'_> {
             (_, Some(Word::Keyword(_) | Word::Qualifier(_) | Word::Type(_))) => "it needs GLSL ES 3.00",
             _ => "choose another name",
         };
-        self.refuse(token, format!("`{name}` is a reserved word in {}", self.version), Some(help.into()))
+        let keyword = match (name, self.text.stage) {
+            ("varying", Stage::Vertex) => Some("out"),
+            ("attribute" | "varying", _) => Some("in"),
+            ("double" | "half" | "fixed", _) => Some("float"),
+            _ => None,
+        };
+        let fix =
+            keyword.map(|keyword| Fix::writing(keyword, &[self.text.spelled_at(token)]).safe_if(keyword != "float"));
+        self.refuse(token, format!("`{name}` is a reserved word in {}", self.version), Some(Advice::new(help, fix)))
     }
 
-    fn refuse(&self, token: &Token, message: impl Into<String>, help: Option<String>) -> Box<Problem> {
-        Box::new(Problem { help, ..self.text.problem(Code::Syntax, &[*token], message) })
+    fn respelling(&self, token: &Token, text: &str) -> Advice {
+        let fix = Fix::writing(text, &[self.text.spelled_at(token)]);
+        Advice::new(fix.title.clone(), [fix])
+    }
+
+    fn refuse(&self, token: &Token, message: impl Into<String>, advice: Option<Advice>) -> Box<Problem> {
+        let mut problem = self.text.problem(Code::Syntax, &[*token], message);
+        problem.advise(advice);
+        Box::new(problem)
     }
 }

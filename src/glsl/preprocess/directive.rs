@@ -4,6 +4,7 @@ use super::{Halt, Preprocessor};
 use crate::base::diagnostic::Code;
 use crate::base::stage::Stage;
 use crate::base::suggest;
+use crate::glsl::problem::Advice;
 use crate::glsl::token::{Bytes, Token, integer_value};
 use crate::glsl::tree::Version;
 use crate::glsl::webgl::Extension;
@@ -53,13 +54,18 @@ impl Preprocessor<'_> {
                 }
                 unknown => {
                     let pasted = line.iter().find_map(|token| suggest::pasted(self.text.slice(token.spelled)));
-                    let help = match unknown {
-                        _ if pasted.is_some() => pasted,
-                        "include" => Some("an include is written `#include <name>`, at the start of its line".into()),
-                        _ => suggest::did_you_mean(unknown, DIRECTIVES),
+                    let advice = match unknown {
+                        _ if pasted.is_some() => pasted.map(Advice::from),
+                        "include" => {
+                            Some(Advice::new("an include is written `#include <name>`, at the start of its line", []))
+                        }
+                        _ => suggest::Guess::new(unknown, DIRECTIVES)
+                            .map(|guess| Advice::guessing(&guess, &[self.text.spelled_at(&name)])),
                     };
                     let problem = self.report(Code::Syntax, name, format!("GLSL ES has no directive `#{unknown}`"));
-                    problem.help = problem.help.take().or(help);
+                    if problem.help.is_none() {
+                        problem.advise(advice);
+                    }
                     return Err(Halt);
                 }
             }
