@@ -1,5 +1,6 @@
 //! Turns what has passed its check into artifacts: the files of a build, in memory. Nothing here touches a disk.
 
+pub mod esm;
 pub mod js;
 pub mod manifest;
 mod names;
@@ -82,8 +83,7 @@ pub fn module(checked: &[&CheckedMaterial]) -> Result<Option<Emitted<ModuleEntry
     if !first.targets().contains(&Target::Js) {
         return Ok(None);
     }
-    let longest = |uniform: &str| checked.iter().filter_map(|checked| checked.array_lengths().longest(uniform)).max();
-    let written = js::write(first.grafts(), &longest)?;
+    let written = js::write(checked)?;
 
     let material = first.material().name.clone();
     let stem = file_name(&material);

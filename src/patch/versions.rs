@@ -8,6 +8,10 @@ use std::ops::RangeInclusive;
 pub struct Versions(RangeInclusive<u32>);
 
 impl Versions {
+    pub fn range(&self) -> &RangeInclusive<u32> {
+        &self.0
+    }
+
     /// A library other than three.js has no revision, and counts as the newest.
     pub fn contains(&self, revision: Option<u32>) -> bool {
         self.0.contains(&revision.unwrap_or(u32::MAX))

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use rquickjs::{Function, Module};
 
-use super::code::Code;
 use crate::driver::Session;
+use crate::emit::esm::code::Code;
 use crate::glsl::outline;
 use crate::glsl::{LexemeKind, lex};
 use crate::graft::Graft;
@@ -17,8 +17,9 @@ use crate::project::Project;
 
 /// Follows a module's text, and gives what three.js would make of the includes after the module's hook.
 const PROBE: &str = r"
+import * as THREE from 'three';
 export function probe() {
-  const material = new MeshPhongMaterial();
+  const material = new THREE.MeshPhongMaterial();
   apply(material);
   const shader = { ...ShaderLib.phong, uniforms: {} };
   material.onBeforeCompile(shader);
@@ -111,7 +112,8 @@ fn a_module_gives_the_text_of_the_patch_engine_for_any_edits() {
                     (patch, graft) = (longer, edited);
                 }
             }
-            let module = super::write(std::slice::from_ref(&graft), &|_| None).unwrap().module + PROBE;
+            let unchecked = crate::emit::esm::Module::of_grafts(vec![&graft], &|_| None).unwrap();
+            let module = super::complete(unchecked).unwrap().module + PROBE;
             let spliced: String = sandbox
                 .run(|ctx| {
                     let (module, done) = Module::declare(ctx.clone(), format!("m{round}"), module.clone())?.eval()?;

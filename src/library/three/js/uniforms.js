@@ -41,6 +41,7 @@ export function supplies({ kind, pass, uniform }) {
   for (const names of OBJECTS) {
     const features = Object.fromEntries(names.filter((name) => keys.find(name)).map((name) => [name, true]));
     const object = studio.arrange(keys.plan({ ...LIT, ...features }), pass);
+    object.updateMorphTargets?.();
     addShadowMaterials(object);
     watched = { color: object.material, depth: object.customDepthMaterial, distance: object.customDistanceMaterial }[
       pass

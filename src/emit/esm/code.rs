@@ -6,9 +6,12 @@ use std::fmt::Write;
 const LINE: usize = 80;
 
 /// An expression, laid out when it is written.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Code {
     Raw(String),
+    /// A string of GLSL, whose parts may be shared with other such strings.
+    Glsl(String),
+    Sum(Vec<Code>),
     Array(Vec<Code>),
     Object(Vec<(String, Code)>),
     /// An expression between two pieces of raw code.
@@ -29,6 +32,23 @@ impl Code {
         Code::Object(entries.into_iter().map(|(key, value)| (key.to_string(), value)).collect())
     }
 
+    pub fn array(items: impl IntoIterator<Item = Code>) -> Code {
+        Code::Array(items.into_iter().collect())
+    }
+
+    pub fn number(value: f64) -> Code {
+        Code::Raw(format!("{value:?}").trim_end_matches(".0").replace("inf", "Infinity"))
+    }
+
+    /// A function that makes a new value on each call.
+    pub fn thunk(value: Code) -> Code {
+        if let Code::Object(_) = value {
+            Code::around("() => (", value, ")")
+        } else {
+            Code::around("() => ", value, "")
+        }
+    }
+
     pub fn around(before: impl ToString, inside: Code, after: &'static str) -> Code {
         Code::Around(before.to_string(), Box::new(inside), after)
     }
@@ -37,6 +57,8 @@ impl Code {
     pub fn write(&self, depth: usize) -> String {
         let (open, close, gap, items): (_, _, _, Vec<_>) = match self {
             Code::Raw(code) => return code.clone(),
+            Code::Glsl(glsl) => return Code::text(glsl).write(depth),
+            Code::Sum(terms) => return terms.iter().map(|term| term.write(depth)).collect::<Vec<_>>().join(" + "),
             Code::Around(before, inside, after) => return format!("{before}{}{after}", inside.write(depth)),
             Code::Array(items) => ('[', ']', "", items.iter().map(|item| item.write(depth + 1)).collect()),
             Code::Object(entries) => {
