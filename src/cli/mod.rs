@@ -19,6 +19,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
+use crate::base::threads;
 use crate::driver::Session;
 
 /// Patch three.js shaders, check them as a browser would, and emit GLSL, WGSL, SPIR-V and JavaScript.
@@ -52,6 +53,12 @@ enum Command {
     Import(import::Import),
     /// List the library's programs and chunks, show an include tree or a chunk, or find a name
     Chunks(chunks::Chunks),
+    /// Serve an editor, by the Language Server Protocol on standard input and output
+    Lsp {
+        /// Changes nothing. Some editors pass it to every server
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// Print the JSON Schema of a kind of file, for editors
     Schema { file: schema::Schema },
     /// Print a completion script for a shell
@@ -68,7 +75,9 @@ pub fn main() -> ExitCode {
     }
     // Freeing a JavaScript engine and the compiler's caches takes time that the user need not wait for.
     let session = Box::leak(Box::new(Session::default()));
-    let outcome = crate::base::threads::run(|| match command {
+    // A server waits for its input, which on a thread of the pool would take that thread from the checks.
+    let is_server = matches!(command, Command::Lsp { .. });
+    let run = || match command {
         Command::Init(init) => init.run(session),
         Command::Check(check) => Ok(check.run(session)),
         Command::Build(build) => build.run(session),
@@ -79,6 +88,10 @@ pub fn main() -> ExitCode {
         #[cfg(feature = "three")]
         Command::Import(import) => import.run(session),
         Command::Chunks(chunks) => chunks.run(session),
+        Command::Lsp { .. } => {
+            let was_shut_down = crate::tools::lsp::serve(std::io::stdin().lock(), std::io::stdout());
+            Ok(if was_shut_down { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+        }
         Command::Schema { file } => {
             print::out(file.json());
             Ok(ExitCode::SUCCESS)
@@ -89,6 +102,7 @@ pub fn main() -> ExitCode {
             print::out(String::from_utf8_lossy(&script));
             Ok(ExitCode::SUCCESS)
         }
-    });
+    };
+    let outcome = if is_server { threads::run_alone(run) } else { threads::run(run) };
     outcome.unwrap_or_else(print::failure)
 }

@@ -19,6 +19,7 @@ mod tests;
 mod token;
 mod tree;
 mod types;
+pub(crate) mod vocabulary;
 mod webgl;
 
 use std::ops::Range;

@@ -3,3 +3,4 @@
 pub mod diff;
 #[cfg(feature = "three")]
 pub mod import;
+pub mod lsp;

@@ -96,6 +96,7 @@ fn shader_files_need_no_project() {
     assert_eq!(programs[0]["files"]["spirv"], json!({ "vertex": "a/a.vert.spv", "fragment": "a/a.frag.spv" }));
     assert_eq!((&programs[1]["material"], programs[1]["files"]["wgsl"].as_object().unwrap().len()), (&json!("a"), 1));
     folder.run(["check", "missing.vert"]).exits(2);
+    folder.write("a.glsl", "void main() {}");
     assert!(folder.run(["check", "a.glsl"]).exits(2).stderr.contains("end in `.vert` or `.frag`"));
 }
 

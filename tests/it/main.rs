@@ -12,6 +12,7 @@ mod init;
 mod install;
 mod javascript;
 mod limits;
+mod lsp;
 mod output;
 mod render;
 mod scenes;

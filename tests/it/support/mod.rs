@@ -1,5 +1,7 @@
 //! What the tests share: scratch projects, the binary, pinned three.js releases and Node.
 
+pub mod editor;
+
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
