@@ -5,12 +5,13 @@ use serde::Deserialize;
 use crate::base::variant::{Setting, Settings};
 
 /// Keys of three.js and of the built-in library that turn on another, for those who have no library at hand.
-pub const IMPLIED: [(&str, &str); 8] = [
+pub const IMPLIED: [(&str, &str); 9] = [
     ("instanceColor", "instancing"),
     ("instanceMorph", "instancing"),
     ("instanceMorph", "morphTargets"),
     ("morphNormals", "morphTargets"),
     ("morphColors", "morphTargets"),
+    ("morphTargetsCount", "morphTargets"),
     ("batchColor", "batching"),
     ("fogExp2", "fog"),
     ("vertexAlphas", "vertexColors"),

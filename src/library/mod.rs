@@ -53,7 +53,9 @@ pub trait Library: Any + Send + Sync {
     fn programs(&self) -> &IndexMap<String, Stages<Chunk>>;
 
     /// Where the slots of effects are, if it can have effects.
-    fn slots(&self) -> Option<&slots::Slots>;
+    fn slots(&self) -> Option<&slots::Slots> {
+        None
+    }
 
     /// What a proof of this subject varies. Some may have no effect on it.
     fn features(&self, subject: &Subject) -> Result<Vec<Feature>>;

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 use serde_json::json;
 
-use super::pool::Pool;
+use super::engines::Engines;
 use crate::base::diagnostic::{Cause, Code, Diagnostic, Result};
 use crate::base::limits;
 use crate::base::stage::Stages;
@@ -21,7 +21,7 @@ use crate::library::{Kind, Pass, Setup, Subject, Unrolling};
 const MARKER: &str = "@";
 
 pub struct Asker {
-    pub pool: Pool,
+    pub engines: Engines,
     unrolling: Unrolling,
     /// Whether three.js replaces a word. Each of its passes over the marker is slow, so few words go in.
     is_counted: RwLock<FxHashMap<String, bool>>,
@@ -50,8 +50,8 @@ impl<'js> FromJs<'js> for Program {
 }
 
 impl Asker {
-    pub fn new(pool: Pool) -> Result<Asker> {
-        let mut asker = Asker { pool, unrolling: Unrolling::default(), is_counted: RwLock::default() };
+    pub fn new(engines: Engines) -> Result<Asker> {
+        let mut asker = Asker { engines, unrolling: Unrolling::default(), is_counted: RwLock::default() };
         asker.unrolling = asker.probe_unrolling()?;
         Ok(asker)
     }
@@ -80,7 +80,7 @@ impl Asker {
             "features": variant.features,
             "defines": defines_json(subject.defines.iter().chain(&variant.defines)),
         });
-        let programs = self.pool.ask(|ctx, exports| {
+        let programs = self.engines.ask(|ctx, exports| {
             let stages = Object::new(ctx.clone())?;
             body.iter().try_for_each(|(stage, text)| stages.set(stage.name(), *text))?;
             exports.get::<_, Function>("programs")?.call((to_js(ctx, &request)?, stages))
@@ -91,7 +91,7 @@ impl Asker {
     /// Calls a function of `js/index.js` whose argument and result are small, as JSON.
     pub fn call<T: serde::de::DeserializeOwned>(&self, function: &str, argument: &impl Serialize) -> Result<T> {
         let answer = self
-            .pool
+            .engines
             .ask(|ctx, exports| from_js(ctx, exports.get::<_, Function>(function)?.call((to_js(ctx, argument)?,))?));
         answer.map_err(|failure| failure.or(Code::Library, "three.js does not behave as it is expected to"))
     }
@@ -180,7 +180,12 @@ fn context(webgl: u8, variant: &Variant) -> WebGl {
         ("GL_ANGLE_clip_cull_distance", &["clipCullDistance"]),
         ("GL_OVR_multiview2", &["multiview"]),
     ];
-    let mut context = if webgl == 1 { WebGl::ONE } else { WebGl::TWO };
+    let mut context = match webgl {
+        1 if variant.features.contains_key("webgl") => WebGl::ONE,
+        // An app that has a shader of GLSL ES 3.00 for such a release hands it a WebGL 2 context.
+        1 => WebGl::default(),
+        _ => WebGl::TWO,
+    };
     for (extension, keys) in ON_REQUEST {
         if !keys.iter().any(|key| variant.features.get(*key).is_some_and(Setting::is_on)) {
             context = context.without(extension);

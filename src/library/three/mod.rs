@@ -6,11 +6,13 @@
 
 pub mod ask;
 mod authored;
+mod engines;
 pub mod package;
 mod pool;
 pub mod sandbox;
 #[cfg(test)]
 mod tests;
+mod trim;
 mod unreached;
 
 use std::collections::BTreeSet;
@@ -24,9 +26,11 @@ use serde_json::json;
 use self::ask::{Asker, has_prefix, kind_json};
 #[cfg(feature = "cli")]
 pub use self::ask::{from_js, to_js};
+use self::engines::Engines;
 use self::package::Package;
 pub use self::package::is_package;
-use self::pool::Pool;
+use self::sandbox::Modules;
+use self::trim::Trimmed;
 use super::slots::{self, Slots};
 use super::{Chunk, Chunks, Feature, Library, Setup, Subject};
 use crate::base::diagnostic::{Code, Diagnostic, Result};
@@ -54,34 +58,48 @@ pub struct Three {
 /// Loads the three.js package in `folder`.
 pub fn open(folder: &Path, files: &Files) -> Result<Three> {
     let package = Arc::new(Package::open(folder, files)?);
-    let name = format!("three {}", package.version);
-    let pool = Pool::new(package.clone())?;
-    let (revision, texts): (u32, Vec<(String, String)>) = pool
-        .ask(|_, exports| {
-            let chunks: rquickjs::Object = exports.get("chunks")?;
-            Ok((exports.get("revision")?, chunks.props().collect::<rquickjs::Result<_>>()?))
-        })
-        .map_err(|failure| failure.or(Code::Library, &format!("`{}` is not three.js", folder.display())))?;
-    if revision < OLDEST_REVISION {
-        let message = format!("{name} is too old: the oldest release that works is r{OLDEST_REVISION}");
-        return Err(Diagnostic::new(Code::Library, message).into());
-    }
-
-    let chunk = |(chunk, text): (String, String)| {
-        let code = Source::new(format!("{name} <{chunk}>"), &text, Owner::Library).whole();
-        (chunk.clone(), Chunk { name: chunk.into(), code })
-    };
-    let chunks: Chunks = texts.into_iter().map(chunk).collect();
-    let asker = Asker::new(pool)?;
-    let bases: Vec<(String, Stages<String>)> = asker.call("bases", &())?;
-    let program = |(base, tops): (String, Stages<String>)| {
-        Some((base, Stages::try_from_fn(|stage| chunks.get(&tops[stage]).cloned().ok_or(())).ok()?))
-    };
-    let programs = bases.into_iter().filter_map(program).collect();
-    Ok(Three { name, revision, chunks, programs, package, asker, answers: Mutex::default(), settable: OnceLock::new() })
+    Three::load(package.clone(), Arc::new(Trimmed(package)))
 }
 
 impl Three {
+    /// `trimmed` serves the modules that questions are first put to.
+    fn load(package: Arc<Package>, trimmed: Arc<dyn Modules>) -> Result<Three> {
+        let name = format!("three {}", package.version);
+        let engines = Engines::new(&package, trimmed);
+        let (revision, texts): (u32, Vec<(String, String)>) = engines
+            .ask(|_, exports| {
+                let chunks: rquickjs::Object = exports.get("chunks")?;
+                Ok((exports.get("revision")?, chunks.props().collect::<rquickjs::Result<_>>()?))
+            })
+            .map_err(|failure| failure.or(Code::Library, &format!("`{}` is not three.js", package.folder.display())))?;
+        if revision < OLDEST_REVISION {
+            let message = format!("{name} is too old: the oldest release that works is r{OLDEST_REVISION}");
+            return Err(Diagnostic::new(Code::Library, message).into());
+        }
+
+        let chunk = |(chunk, text): (String, String)| {
+            let code = Source::new(format!("{name} <{chunk}>"), &text, Owner::Library).whole();
+            (chunk.clone(), Chunk { name: chunk.into(), code })
+        };
+        let chunks: Chunks = texts.into_iter().map(chunk).collect();
+        let asker = Asker::new(engines)?;
+        let bases: Vec<(String, Stages<String>)> = asker.call("bases", &())?;
+        let program = |(base, tops): (String, Stages<String>)| {
+            Some((base, Stages::try_from_fn(|stage| chunks.get(&tops[stage]).cloned().ok_or(())).ok()?))
+        };
+        let programs = bases.into_iter().filter_map(program).collect();
+        Ok(Three {
+            name,
+            revision,
+            chunks,
+            programs,
+            package,
+            asker,
+            answers: Mutex::default(),
+            settable: OnceLock::new(),
+        })
+    }
+
     /// Calls a function of `js/index.js`, unless the same has been asked before.
     fn ask_once<T: serde::de::DeserializeOwned>(&self, function: &str, request: serde_json::Value) -> Result<T> {
         let question = format!("{function} {request}");
@@ -112,7 +130,7 @@ impl Library for Three {
     }
 
     fn chunk(&self, name: &str) -> Option<&Chunk> {
-        self.chunks.get(name).or_else(|| self.chunks.get(&self.asker.call::<String>("included", &name).ok()?))
+        self.chunks.get(name).or_else(|| self.chunks.get(&self.asker.call::<Option<String>>("included", &name).ok()??))
     }
 
     fn authored(&self, chunk: &Chunk) -> Option<Span> {

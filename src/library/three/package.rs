@@ -78,6 +78,11 @@ impl Package {
         format!("{OURS}{}/index.js", scripts.folder)
     }
 
+    /// Whether a module is one of three.js's, and not one of this crate's.
+    pub fn is_three(name: &str) -> bool {
+        name.starts_with(THEIRS)
+    }
+
     /// Whether a specifier, or the name of a module, is one of those that a package serves.
     pub fn serves(name: &str) -> bool {
         name == "three" || name.starts_with(THEIRS) || name.starts_with(OURS)

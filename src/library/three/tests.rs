@@ -1,3 +1,5 @@
+mod keys;
+
 use std::path::PathBuf;
 use std::sync::LazyLock;
 use std::time::Duration;
@@ -6,6 +8,7 @@ use rayon::prelude::*;
 
 use super::sandbox::{Failure, Modules, Sandbox, import};
 use super::*;
+use crate::base::diagnostic::Cause;
 use crate::base::variant::{Setting, Settings};
 use crate::library::{Kind, Pass, Unrolling};
 
@@ -24,13 +27,27 @@ fn three(revision: u32) -> &'static Three {
     LOADED.iter().find(|three| three.revision == revision).unwrap()
 }
 
-fn subject(base: &str) -> Subject {
+pub fn subject(base: &str) -> Subject {
     let words = ["MY_NUM_DIR_LIGHTS_2", "NUM_CLIPPING_PLANES", "NUM_SPOT_LIGHTS", "UNION_CLIPPING_PLANES", "USE_MAP"];
     let kind = match base {
         "own" | "raw" => Kind::Own { lights: base == "own", fog: false, raw: base == "raw" },
         base => Kind::Base(base.into()),
     };
     Subject { kind, pass: Pass::Color, defines: Settings::new(), words: words.map(String::from).into() }
+}
+
+/// A variant that three.js has, with about a third of the features away from their defaults.
+pub fn random_variant(features: &[Feature], random: &mut fastrand::Rng) -> Variant {
+    let mut shuffled: Vec<_> = features.iter().collect();
+    random.shuffle(&mut shuffled);
+    let mut variant = Variant::default();
+    for feature in &shuffled[..features.len() / 3] {
+        if !feature.excludes.iter().any(|other| variant.features.contains_key(other)) {
+            variant.features.extend(feature.requires.clone());
+            variant.set(&feature.name, random.choice(&feature.values).unwrap().clone());
+        }
+    }
+    variant
 }
 
 fn setups(revision: u32, subject: &Subject, variant: &str) -> Result<Vec<Setup>> {
@@ -65,40 +82,6 @@ fn every_release_has_every_base() {
     let top = |revision, base: &str| &*three(revision).programs()[base].fragment.name;
     assert_eq!([top(100, "toon"), top(188, "toon")], ["meshphong_frag", "meshtoon_frag"]);
     assert_eq!([top(160, "distance"), top(188, "distance")], ["distanceRGBA_frag", "distance_frag"]);
-}
-
-#[test]
-fn each_variant_key_reaches_the_prefix() {
-    let cases = [
-        (100, "map", "USE_MAP"),
-        (100, "envMap", "USE_ENVMAP"),
-        (100, "vertexColors", "USE_COLOR"),
-        (100, "side=DoubleSide", "DOUBLE_SIDED"),
-        (100, "alphaTest=0.5,dithering", "DITHERING"),
-        (100, "skinning", "USE_SKINNING"),
-        (100, "morphTargets", "USE_MORPHTARGETS"),
-        (100, "fog", "USE_FOG"),
-        (100, "fogExp2", "FOG_EXP2"),
-        (100, "shadows,spotLights", "USE_SHADOWMAP"),
-        (100, "shadows,dirLights=1,shadowMapType=BasicShadowMap", "SHADOWMAP_TYPE_BASIC"),
-        (100, "toneMapping=ReinhardToneMapping", "TONE_MAPPING"),
-        (107, "vertexTangents,normalMap", "USE_TANGENT"),
-        (126, "instancing", "USE_INSTANCING"),
-        (126, "instanceColor", "USE_INSTANCING_COLOR"),
-        (126, "instanceColor,instancing=false", "USE_INSTANCING"),
-        (126, "environment", "USE_ENVMAP"),
-        (160, "batching", "USE_BATCHING"),
-        (160, "vertexAlphas", "USE_COLOR_ALPHA"),
-    ];
-    for (since, variant, define) in cases {
-        for revision in PINNED.into_iter().filter(|revision| *revision >= since) {
-            assert!(defines(&setup(revision, "standard", variant), define), "r{revision} {variant}");
-            let is_default = define == "TONE_MAPPING" && revision < 112;
-            assert_eq!(defines(&setup(revision, "standard", ""), define), is_default, "r{revision} {define}");
-        }
-    }
-    assert!(defines(&setup(126, "basic", "logarithmicDepthBuffer"), "USE_LOGDEPTHBUF"));
-    assert!(defines(&setup(188, "physical", "clearcoat=1.0"), "USE_CLEARCOAT"));
 }
 
 #[test]
@@ -175,6 +158,8 @@ fn the_reference_is_the_prefix_and_the_assembled_body() {
 fn a_wrong_key_or_value_is_explained() {
     let explain = |revision, base, variant| {
         let fault = fault(revision, base, variant);
+        let Cause::VariantKeys(keys) = &fault.cause else { panic!("{variant}: {:?}", fault.cause) };
+        assert!(keys.iter().all(|key| variant.contains(key)), "{variant}: {keys:?}");
         format!("{}: {} {}", fault.code, fault.message, fault.help.join(""))
     };
     let faults = [
@@ -189,6 +174,12 @@ fn a_wrong_key_or_value_is_explained() {
         explain(188, "phong", "shininess=high"),
         explain(188, "phong", "instancing,skinning"),
         explain(188, "phong", "spotLights=1000000000"),
+        explain(188, "phong", "mapChannel=4"),
+        explain(188, "phong", "precision=medium"),
+        explain(188, "phong", "morphTargetsCount=0"),
+        explain(188, "phong", "webgl=1"),
+        explain(188, "phong", "object=Points"),
+        explain(188, "own", "object=Points,batchColor"),
     ];
     insta::assert_snapshot!(faults.map(|fault| fault.trim_end().to_owned()).join("\n"));
 }
@@ -215,30 +206,6 @@ fn every_chunk_is_found_in_the_sources() {
 }
 
 #[test]
-fn features_are_those_that_can_change_a_program() {
-    let spelt = |revision, base| -> Vec<String> {
-        let features = three(revision).features(&subject(base)).unwrap();
-        features
-            .iter()
-            .flat_map(|Feature { name, values, .. }| values.iter().map(move |value| format!("{name}={value}")))
-            .collect()
-    };
-    let has = |features: &[String], wanted: &str| features.iter().any(|feature| feature.starts_with(wanted));
-    let physical = spelt(188, "physical");
-    let kept =
-        ["map=true", "clearcoatMap=true", "clearcoat=0.5", "side=DoubleSide", "toneMapped=false", "spotLights=2"];
-    for wanted in kept.into_iter().chain(["normalMapType=ObjectSpaceNormalMap", "batching=true", "transparent=true"]) {
-        assert!(has(&physical, wanted), "{wanted} is not in {physical:?}");
-    }
-    for unwanted in ["depthTest", "visible", "metalness=", "polygonOffset", "isMaterial", "version"] {
-        assert!(!has(&physical, unwanted), "{unwanted}");
-    }
-    let old = spelt(100, "phong");
-    assert!(has(&old, "vertexColors=true") && has(&old, "alphaTest=0.5") && !has(&old, "instancing"));
-    assert!(!has(&spelt(188, "sprite"), "skinning"));
-}
-
-#[test]
 fn three_supplies_its_own_uniforms_only() {
     for revision in PINNED {
         let supplies = |base, uniform| three(revision).supplies(&subject(base), uniform).unwrap();
@@ -261,15 +228,12 @@ fn an_answer_does_not_depend_on_the_questions_before_it() {
     let mut random = fastrand::Rng::with_seed(7);
     for revision in PINNED {
         let mut questions = Vec::new();
-        for base in ["physical", "phong", "points", "own"] {
+        for base in ["standard", "phong", "points", "own"] {
             let features = three(revision).features(&subject(base)).unwrap();
             for _ in 0..40 {
-                let mut variant = Variant::default();
-                for feature in features.iter().filter(|_| random.u8(..3) == 0).collect::<Vec<_>>() {
-                    variant.set(&feature.name, random.choice(&feature.values).unwrap().clone());
-                }
+                let variant = random_variant(&features, &mut random);
                 let pass = random.choice([Pass::Color, Pass::Color, Pass::Depth, Pass::Distance]).unwrap();
-                questions.push((Subject { pass, ..subject(base) }, variant));
+                questions.push((Subject { pass, ..subject(base) }, pass.reached_by(variant)));
             }
         }
         let answer = |three: &Three, (subject, variant): &(Subject, Variant)| {
@@ -278,7 +242,9 @@ fn an_answer_does_not_depend_on_the_questions_before_it() {
         let together: Vec<_> = questions.par_iter().map(|question| answer(three(revision), question)).collect();
         let mut order: Vec<_> = (0..questions.len()).collect();
         random.shuffle(&mut order);
-        let other = fresh(revision);
+        // This one is not trimmed either.
+        let package = three(revision).package.clone();
+        let other = Three::load(package.clone(), package).unwrap();
         for i in order {
             assert_eq!(
                 answer(&other, &questions[i]),
@@ -311,7 +277,8 @@ fn a_package_that_is_not_three_is_refused() {
         open(&folder, &Files::default()).err().unwrap().diagnostics.remove(0).message
     };
     assert!(refusal("export const = 1;").contains("SyntaxError"));
-    assert!(refusal("export const REVISION = '99', ShaderChunk = {}, ShaderLib = {};").contains("too old"));
+    let old = std::fs::read_to_string(folder(100).join("build/three.module.js")).unwrap();
+    assert!(refusal(&old.replace("REVISION = '100'", "REVISION = '99'")).contains("too old"));
     assert!(refusal("import '../../outside.js';").contains("outside three.js"));
     assert!(refusal("import 'node:fs';").contains("outside three.js"));
 }

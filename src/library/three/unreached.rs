@@ -6,6 +6,7 @@
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
+use memchr::memmem;
 use regex::bytes::Regex;
 
 use super::Three;
@@ -30,7 +31,12 @@ pub fn settable(three: &Three) -> Result<BTreeSet<String>> {
             .expect("the pattern is valid")
     });
     let source = three.package.build()?;
-    let names = WRITTEN.captures_iter(&source).map(|found| String::from_utf8_lossy(found.extract::<1>().1[0]).into());
+    // The module that writes prefixes lies between these. If a release renames one, too much is found, and not too little.
+    let start = memmem::find(&source, b"function getEncodingComponents(").unwrap_or(0);
+    let length = memmem::find(&source[start..], b"function WebGLPrograms(").unwrap_or(source.len() - start);
+    let names = WRITTEN
+        .captures_iter(&source[start..][..length])
+        .map(|found| String::from_utf8_lossy(found.extract::<1>().1[0]).into());
     Ok(names.filter(|name: &String| name != "UNROLLED_LOOP_INDEX").collect())
 }
 

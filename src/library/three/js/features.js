@@ -3,7 +3,7 @@
 // Most properties only set a uniform or GL state. They are read after the program is made, which a question never gets to.
 
 import * as THREE from 'three';
-import { EXCLUSIVE, excludeEachOther, keysOf, settingFor } from './keys.js';
+import { EXCLUSIONS, keysOf, settingFor } from './keys.js';
 import { constantsFor, isMap } from './materials.js';
 import { programs, usualStudio } from './programs.js';
 import { COMMON_KEYS, LIGHT_KEYS } from './scene-keys.js';
@@ -78,7 +78,6 @@ export function features(request) {
   const varied = candidates.map((key) => ({ key, values: valuesToTry(key) })).filter(({ values }) => values.length > 0);
   const names = new Set(varied.map(({ key }) => key.name));
   const amounts = varied.filter(({ values }) => values[0] === SOME).map(({ key }) => key.name);
-  const exclusive = candidates.filter((key) => EXCLUSIVE.has(key.name));
   return varied.map(({ key, values }) => ({
     name: key.name,
     default: settingFor(key.name, key.usual),
@@ -87,7 +86,7 @@ export function features(request) {
     isLighting: key.name in LIGHT_KEYS,
     requires: Object.fromEntries(Object.entries(requirements(keys, key, amounts)).filter(([name]) => names.has(name))),
     implies: key.name === 'vertexAlphas' ? ['vertexColors'] : key.implies,
-    excludes: exclusive.includes(key) ? exclusive.filter((it) => excludeEachOther(key, it)).map((it) => it.name) : [],
+    excludes: EXCLUSIONS.get(key.name)?.filter((name) => names.has(name)) ?? [],
     isOriginal: isOriginal(key),
   }));
 }
@@ -102,9 +101,10 @@ function propertiesRead(keys, { kind, pass, features: reaching }) {
   /** @type {Features} */
   const rich = { ...reaching, clippingPlanes: 1 };
   for (const name of keys.properties) {
+    const key = keys.find(name);
     // An environment map is dear to prepare, and no other property waits for it.
-    if (isMap(name) && name !== 'envMap') rich[name] = true;
-    if (keys.find(name)?.usual === 0 && !constantsFor(name) && !INERT.test(name)) rich[name] = SOME;
+    if (key?.isMap && name !== 'envMap') rich[name] = true;
+    if (key?.usual === 0 && !constantsFor(name) && !INERT.test(name)) rich[name] = SOME;
   }
   /** @type {Set<string | symbol>} */
   const read = new Set();
@@ -155,9 +155,9 @@ function otherConstants(property, usual) {
  * @param {string[]} amounts
  * @returns {Features}
  */
-function requirements(keys, { name, scene, map }, amounts) {
+function requirements(keys, { name, scene, map, isMap: holdsMap }, amounts) {
   const parent = map && keys.find(map);
   if (parent) return { [parent.name]: true, ...requirements(keys, parent, amounts) };
-  const amount = isMap(name) && amounts.find((start) => name.startsWith(start));
+  const amount = holdsMap && amounts.find((start) => name.startsWith(start));
   return amount ? { [amount]: SOME } : (scene?.requires ?? REQUIRES[name] ?? {});
 }

@@ -12,4 +12,9 @@ Object.assign(globalThis, {
   VideoFrame: class VideoFrame {},
   WebGLRenderingContext: class WebGLRenderingContext {},
   WebGL2RenderingContext: class WebGL2RenderingContext {},
+  // What a function throws whose body was left out to save time. The mark stays, whoever catches the error.
+  trimmedAway() {
+    Object.assign(globalThis, { trimmedCodeWasCalled: true });
+    return new Error('this code was trimmed away');
+  },
 });

@@ -15,16 +15,19 @@ import { SCENE_KEYS, textureKeys } from './scene-keys.js';
  * @property {string} name
  * @property {SceneKey} [scene] With none, it is a property of the material.
  * @property {string} [map] The map whose texture it describes.
+ * @property {boolean} [isMap]
  * @property {any} usual The value that three.js has for it by default. For a map, whether there is one.
  * @property {string[]} implies
  * @property {Map<Setting, any>} values The settings that have been found good, and their values.
  */
 
 /**
- * @typedef {object} Plan What a variant asks for, in three.js's values.
+ * @typedef {object} Plan What a variant changes from the defaults, in three.js's values.
  * @property {Kind} kind That of the material to make.
- * @property {Record<string, any>} properties Those of the material that are away from their defaults.
- * @property {Record<string, any>} on The other keys that are listed or implied.
+ * @property {Record<string, any>} properties Those of the material, but for maps.
+ * @property {string[]} maps
+ * @property {Record<string, Record<string, any>>} textures The keys that describe each map.
+ * @property {Record<string, any>} on The other keys, and those that they imply.
  */
 
 /** @type {Map<string, Keys>} */
@@ -70,18 +73,22 @@ export class Keys {
    */
   plan(features) {
     /** @type {Plan} */
-    const plan = { kind: this.kind, properties: {}, on: {} };
+    const plan = { kind: this.kind, properties: {}, maps: [], textures: {}, on: {} };
     /** @type {Key[]} */
-    const changed = [];
+    const exclusive = [];
     for (const name in features) {
-      const key = this.find(name) ?? this.#refuse(name);
+      const key = this.#found.get(name) ?? this.find(name) ?? this.#refuse(name);
       const value = key.values.get(features[name]) ?? this.#read(key, features[name]);
-      if (key.scene) plan.on[name] = value;
-      else if (value !== key.usual) plan.properties[name] = value;
-      if (value !== key.usual && (key.scene || key.implies.length > 0)) changed.push(key);
+      if (value === key.usual) continue;
+
+      if (key.map) (plan.textures[key.map] ??= {})[name.slice(key.map.length)] = value;
+      else if (key.scene) plan.on[name] = value;
+      else if (key.isMap) plan.maps.push(name);
+      else plan.properties[name] = value;
+      for (let i = 0; i < key.implies.length; i++) plan.on[key.implies[i]] = true;
+      if (EXCLUSIONS.has(name)) exclusive.push(key);
     }
-    for (const key of changed) for (const name of key.implies) plan.on[name] = true;
-    refuseExcluded(changed);
+    refuseExcluded(exclusive);
     if (plan.on.vertexAlphas && !('vertexColors' in features)) plan.properties.vertexColors = true;
     if (this.heir && plan.on[this.heir]) plan.kind = { base: this.heir };
     return plan;
@@ -123,8 +130,9 @@ export class Keys {
     const scene = name === this.heir ? { type: /** @type {const} */ ('flag') } : SCENE_KEYS.get(name);
     if (scene) return this.#lackOf(name, scene) ? undefined : this.#sceneKey(name, scene);
     if (this.properties.includes(name)) {
-      const usual = isMap(name) ? false : this.#heirSample[name];
-      return { name, usual, implies: this.heir && !(name in this.sample) ? [this.heir] : [], values: new Map() };
+      const implies = this.heir && !(name in this.sample) ? [this.heir] : [];
+      const holdsMap = isMap(name);
+      return { name, isMap: holdsMap, usual: holdsMap ? false : this.#heirSample[name], implies, values: new Map() };
     }
     const maps = this.properties.filter((property) => name.startsWith(property) && isMap(property));
     return maps.flatMap((map) => this.#textureKeys(map)).find((key) => key.name === name);
@@ -132,7 +140,9 @@ export class Keys {
 
   /** @param {string} map */
   #textureKeys(map) {
-    return textureKeys(map).map(([name, scene]) => ({ ...this.#sceneKey(name, scene), map }));
+    const keys = textureKeys(map).map(([name, scene]) => ({ ...this.#sceneKey(name, scene), map }));
+    for (const key of keys) this.#found.set(key.name, key);
+    return keys;
   }
 
   /**
@@ -209,38 +219,43 @@ function sceneValue({ name, usual }, { type, choices }, setting) {
 }
 
 /**
- * Whether three.js has no object with both keys away from their defaults.
+ * For each key that has any, the keys that three.js cannot have with it, directly or through what either implies.
  *
- * @param {Key} one
- * @param {Key} other
+ * @type {Map<string, string[]>}
  */
-export function excludeEachOther(one, other) {
-  return rulesOut(one, other) || rulesOut(other, one);
+export const EXCLUSIONS = new Map();
+for (const [name, { excludes = [] }] of SCENE_KEYS) {
+  for (const excluded of excludes) {
+    const others = keysThatImply(excluded);
+    for (const one of keysThatImply(name)) {
+      for (const other of others) {
+        EXCLUSIONS.set(one, [...new Set(EXCLUSIONS.get(one)).add(other)]);
+        EXCLUSIONS.set(other, [...new Set(EXCLUSIONS.get(other)).add(one)]);
+      }
+    }
+  }
 }
 
 /**
- * @param {Key} one
- * @param {Key} other
+ * The key, and those that turn it on.
+ *
+ * @param {string} implied
  */
-function rulesOut(one, other) {
-  const excluded = [one.name, ...one.implies].flatMap((name) => SCENE_KEYS.get(name)?.excludes ?? []);
-  return excluded.includes(other.name) || other.implies.some((name) => excluded.includes(name));
+function keysThatImply(implied) {
+  const names = [implied];
+  SCENE_KEYS.forEach(({ implies }, name) => implies?.includes(implied) && names.push(name));
+  return names;
 }
 
-/** The keys that have a part in some exclusion. */
-export const EXCLUSIVE = new Set(
-  [...SCENE_KEYS].flatMap(([name, { excludes, implies }]) => (excludes || implies ? [name, ...(excludes ?? [])] : [])),
-);
-
-/** @param {Key[]} changed The keys that are away from their defaults. */
-function refuseExcluded(changed) {
-  const suspects = changed.filter((key) => EXCLUSIVE.has(key.name));
-  suspects.forEach((one, index) => {
-    const other = suspects.slice(index + 1).find((later) => excludeEachOther(one, later));
-    if (!other) return;
-    const message = `three.js has no object with both \`${one.name}\` and \`${other.name}\``;
-    throw new Refusal('impossible-variant', message, { keys: [one.name, other.name] });
-  });
+/** @param {Key[]} keys Those of a variant that are away from their defaults. */
+function refuseExcluded(keys) {
+  for (const { name } of keys) {
+    const other = keys.find((key) => EXCLUSIONS.get(name)?.includes(key.name))?.name;
+    if (other) {
+      const message = `three.js has no object with both \`${name}\` and \`${other}\``;
+      throw new Refusal('impossible-variant', message, { keys: [name, other] });
+    }
+  }
 }
 
 /**

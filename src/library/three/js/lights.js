@@ -20,11 +20,12 @@ const TYPES = [
   { key: 'lightProbeGrids', create: createProbeGrid },
 ];
 
-/** The lights of one renderer, which serve one variant after another. */
+const MAP = new THREE.Texture();
+
+/** The lights of one renderer, which serve one variant after another. Lights that are alike are one object. */
 export class Lights {
-  /** @type {any[][]} */
-  made = TYPES.map(() => []);
-  map = new THREE.Texture();
+  /** @type {Map<string, any>} */
+  made = new Map();
 
   /**
    * @param {Record<string, any>} on
@@ -33,26 +34,39 @@ export class Lights {
   arrange(on, pass) {
     const lights = [];
     let isDrawn = false;
-    for (let type = 0; type < TYPES.length; type++) {
-      const { key, create, pass: castsFor } = TYPES[type];
-      const count = Number(on[key] ?? 0);
-      if (count === 0) continue;
-      const casters = on.shadows ? count - (on[`${key}WithoutShadow`] ?? 0) : 0;
+    for (const type of TYPES) {
+      const count = on[type.key];
+      if (!count) continue;
+      const casters = type.pass && on.shadows ? count - (on[`${type.key}WithoutShadow`] ?? 0) : 0;
       for (let i = 0; i < count; i++) {
-        const light = (this.made[type][i] ??= create());
-        if (castsFor) {
-          light.castShadow = i < casters;
-          light.shadow.autoUpdate = light.castShadow && castsFor === pass && !isDrawn;
-          isDrawn ||= light.shadow.autoUpdate;
-        }
-        if (light.isSpotLight) {
-          const hasMap = i < on.spotLightMaps || (i >= casters && count - i <= on.spotLightMapsWithoutShadow);
-          light.map = hasMap ? this.map : null;
-        }
-        lights.push(light);
+        const casts = i < casters;
+        const isMapped = i < on.spotLightMaps || (!casts && count - i <= on.spotLightMapsWithoutShadow);
+        /** @type {boolean} */
+        const draws = casts && type.pass === pass && !isDrawn;
+        isDrawn ||= draws;
+        lights.push(this.get(type, casts && `${on.shadowMapType}`, draws, isMapped && type.key === 'spotLights'));
       }
     }
     return lights;
+  }
+
+  /**
+   * @param {(typeof TYPES)[number]} type
+   * @param {string | false} casts The type of its shadow map, which a light keeps once it is made.
+   * @param {boolean} draws
+   * @param {boolean} hasMap
+   */
+  get({ key, create }, casts, draws, hasMap) {
+    const id = `${key} ${casts} ${draws} ${hasMap}`;
+    let light = this.made.get(id);
+    if (!light) {
+      light = create();
+      light.castShadow = casts !== false;
+      if (light.shadow) light.shadow.autoUpdate = draws;
+      if (hasMap) light.map = MAP;
+      this.made.set(id, light);
+    }
+    return light;
   }
 }
 

@@ -20,24 +20,24 @@ export const BASES = Object.fromEntries(bases.map((base) => [base.name, base]));
 /**
  * Properties that hold one of three.js's constants, with the ending of those constants' names.
  *
- * @type {Map<string, RegExp>}
+ * @type {Map<string, string>}
  */
 const ENUMERATIONS = new Map(
   Object.entries({
-    side: /Side$/,
-    shadowSide: /Side$/,
-    normalMapType: /NormalMap$/,
-    combine: /Operation$/,
-    blending: /Blending$/,
-    depthPacking: /DepthPacking$/,
-    wrapS: /Wrapping$/,
-    wrapT: /Wrapping$/,
-    minFilter: /Filter$/,
-    magFilter: /Filter$/,
-    colorSpace: /ColorSpace$/,
-    outputColorSpace: /ColorSpace$/,
-    toneMapping: /ToneMapping$/,
-    shadowMapType: /ShadowMap$/,
+    side: 'Side',
+    shadowSide: 'Side',
+    normalMapType: 'NormalMap',
+    combine: 'Operation',
+    blending: 'Blending',
+    depthPacking: 'DepthPacking',
+    wrapS: 'Wrapping',
+    wrapT: 'Wrapping',
+    minFilter: 'Filter',
+    magFilter: 'Filter',
+    colorSpace: 'ColorSpace',
+    outputColorSpace: 'ColorSpace',
+    toneMapping: 'ToneMapping',
+    shadowMapType: 'ShadowMap',
   }),
 );
 
@@ -99,7 +99,7 @@ export function propertiesOf(target) {
 
 /** @param {string} property */
 export function isMap(property) {
-  return /^(map|matcap)$|Map$/.test(property);
+  return property.endsWith('Map') || property === 'map' || property === 'matcap';
 }
 
 /**
@@ -110,18 +110,17 @@ export function isMap(property) {
 export function constantsFor(property) {
   const ending = endingFor(property);
   if (!ending) return undefined;
-  const names = constantsByEnding.get(ending) ?? constants().filter((name) => ending.test(name));
+  const names = constantsByEnding.get(ending) ?? constants().filter((name) => name.endsWith(ending));
   constantsByEnding.set(ending, names);
   return names;
 }
 
-/** @type {Map<RegExp, string[]>} */
+/** @type {Map<string, string[]>} */
 const constantsByEnding = new Map();
-const ENCODING = /Encoding$/;
 
 /** @param {string} property */
 function endingFor(property) {
-  return property.endsWith('Encoding') ? ENCODING : ENUMERATIONS.get(property);
+  return property.endsWith('Encoding') ? 'Encoding' : ENUMERATIONS.get(property);
 }
 
 /**
@@ -134,7 +133,7 @@ function endingFor(property) {
  */
 export function convert(property, setting, usual, code) {
   const ending = endingFor(property);
-  if (typeof setting === 'string' && isConstant(THREE[setting]) && (!ending || ending.test(setting))) {
+  if (typeof setting === 'string' && isConstant(THREE[setting]) && (!ending || setting.endsWith(ending))) {
     return THREE[setting];
   }
   /** @type {(takes: string, known?: string[]) => Refusal} */

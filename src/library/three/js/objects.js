@@ -30,6 +30,7 @@ export function objectFor(className, { on, properties }, isSurface) {
   if (className !== 'Sprite') {
     object.geometry.attributes = attributes(on, isSurface, properties.vertexColors);
     object.geometry.morphAttributes = morphAttributes(on);
+    object.morphTargetInfluences = object.geometry.morphAttributes.position?.map(() => 0);
   }
   return object;
 }

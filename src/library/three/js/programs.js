@@ -85,6 +85,12 @@ class Interviewer {
 
     const { renderer } = this.studio;
     const { render, renderBufferDirect } = renderer;
+    // A program depends on which target is set, and on nothing that setting or clearing it does.
+    /** @type {unknown} */
+    let target = null;
+    renderer.getRenderTarget = () => target;
+    renderer.setRenderTarget = (/** @type {unknown} */ next) => (target = next ?? null);
+    renderer.clear = () => {};
     // Preparing an environment map takes frames of its own. They change no program, and would disturb the studio's.
     renderer.compile = () => {};
     renderer.render = (/** @type {any[]} */ ...args) => {

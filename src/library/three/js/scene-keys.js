@@ -20,6 +20,7 @@ import * as THREE from 'three';
  * @property {string[]} [excludes] The keys that three.js cannot have with it.
  */
 
+const CHUNKS = Object.keys(THREE.ShaderChunk);
 const MESHES = ['Mesh'];
 const GEOMETRIES = ['Mesh', 'Points', 'Line'];
 
@@ -30,8 +31,8 @@ const GEOMETRIES = ['Mesh', 'Points', 'Line'];
  * @param {string} word
  */
 export function inChunks(start, word) {
-  const chunks = THREE.ShaderChunk;
-  return Object.keys(chunks).some((name) => name.startsWith(start) && chunks[name].includes(word));
+  for (const name of CHUNKS) if (name.startsWith(start) && THREE.ShaderChunk[name].includes(word)) return true;
+  return false;
 }
 
 /** @type {(start: string, word: string) => () => boolean} */
@@ -93,7 +94,7 @@ const OBJECT_KEYS = {
     usual: 1,
     objects: GEOMETRIES,
     exists: written('morphtarget', 'MORPHTARGETS_COUNT'),
-    requires: { morphTargets: true },
+    implies: ['morphTargets'],
   },
   vertexNormals: { type: 'flag', objects: GEOMETRIES },
   pointsUvs: {
@@ -220,7 +221,7 @@ const SAMPLE_TEXTURE = new THREE.Texture();
 
 /** @param {string} map */
 function isDecodedInGlsl(map) {
-  return inChunks('map_fragment', 'TexelToLinear') && inChunks('', `${map}TexelToLinear`);
+  return THREE.ShaderChunk.map_fragment.includes('TexelToLinear') && inChunks('', `${map}TexelToLinear`);
 }
 
 function envMapTypes() {

@@ -3,7 +3,7 @@
 import * as THREE from 'three';
 import { createRenderer } from './context.js';
 import { Lights } from './lights.js';
-import { createMaterial, isMap, objectClassOf } from './materials.js';
+import { createMaterial, objectClassOf } from './materials.js';
 import { objectFor } from './objects.js';
 import { Refusal } from './refusal.js';
 import { EXTENSION_KEYS, SCENE_KEYS } from './scene-keys.js';
@@ -31,8 +31,7 @@ export function rendererId(on, usual) {
 export class Studio {
   camera = new THREE.PerspectiveCamera();
   scene = new THREE.Scene();
-  /** @type {Lights[]} By the type of shadow map, since a light keeps the map that was made for it. */
-  lights = [];
+  lights = new Lights();
   fog = new THREE.Fog(0);
   fogExp2 = new THREE.FogExp2(0);
   /** @type {any} Where the variant is drawn. The canvas is `null`. */
@@ -82,8 +81,7 @@ export class Studio {
     object.customDepthMaterial = object.customDistanceMaterial = undefined;
 
     this.setUpRenderer(on);
-    const lights = (this.lights[this.renderer.shadowMap.type] ??= new Lights());
-    scene.children = [object, ...lights.arrange(on, pass)];
+    scene.children = [object, ...this.lights.arrange(on, pass)];
     if (on.transmissionPass) scene.children.push((this.props.glass ??= createGlass()));
     scene.fog = on.fogExp2 ? this.fogExp2 : on.fog ? this.fog : null;
     if ('environment' in scene) scene.environment = on.environment ? this.textures.environment : null;
@@ -113,13 +111,13 @@ export class Studio {
   }
 
   /** @param {Plan} plan */
-  createMaterial({ kind, properties, on }) {
+  createMaterial({ kind, properties, maps, textures, on }) {
     const material = createMaterial(kind);
-    for (const name in properties) {
-      material[name] = isMap(name) ? this.textures.get(name, on) : properties[name];
-      const channel = on[`${name}Channel`];
+    Object.assign(material, properties);
+    for (const name of maps) {
+      const texture = (material[name] = this.textures.get(name, textures[name]));
       // The geometry gets the set of UVs that a map reads. Before textures had colour spaces, the second was `uv2`.
-      if (channel) on[`uv${'colorSpace' in material[name] ? channel : channel + 1}`] = true;
+      if (texture.channel) on[`uv${'colorSpace' in texture ? texture.channel : texture.channel + 1}`] = true;
     }
     for (const name of FLAGS) if (on[name] && name in material) material[name] = true;
     for (const name of EXTENSIONS) if (on[name]) (material.extensions ??= {})[name] = true;

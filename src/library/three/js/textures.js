@@ -17,18 +17,16 @@ export class Textures {
 
   /**
    * @param {string} map The property that will hold it.
-   * @param {Record<string, any>} on
+   * @param {Record<string, any>} [settings] Those of the map's keys, by what follows its name in theirs.
    */
-  get(map, on) {
-    const [channel, encoding] = [on[`${map}Channel`] ?? 0, on[`${map}Encoding`]];
-    const [isVideo, isPacked] = [on[`${map}Video`], on[`${map}Packed`]];
-    const layout = map === 'envMap' ? (on.envMapType ?? 'cube') : '';
-    const refracts = map === 'envMap' && on.envMapRefraction;
+  get(map, settings = {}) {
+    const { Channel: channel, Encoding: encoding, Video: isVideo, Packed: isPacked, Refraction: refracts } = settings;
+    const layout = map === 'envMap' ? (settings.Type ?? 'cube') : '';
     const id = `${channel} ${encoding} ${isVideo} ${isPacked} ${layout} ${refracts}`;
     if (this.made.has(id)) return this.made.get(id);
 
     const texture = layout ? this.createEnvMap(layout, refracts) : new THREE.Texture(IMAGE);
-    if (channel > 0) texture.channel = channel;
+    if (channel) texture.channel = channel;
     if (encoding !== undefined) texture.encoding = encoding;
     if (isPacked) texture.format = THREE.RGFormat;
     if (isVideo) {

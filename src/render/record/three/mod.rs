@@ -77,7 +77,7 @@ pub fn record(three: &Three, scene: &Scene, shaders: &Arc<dyn Shaders>) -> Resul
     let session =
         Session { scene: scene.clone(), shaders: shaders.clone(), grafts, recorder, error: None, blamed: None };
     let shared = Shared(Arc::new(Mutex::new(Some(session))));
-    let canvas = asker.pool.for_scene(|engine| {
+    let canvas = asker.engines.whole.for_scene(|engine| {
         engine.run(|ctx| {
             let exports = import(ctx, &three.package.serve(&SCRIPTS))?;
             let names = exports.get::<_, Object>("GL")?.props().map(|entry| entry.map(|(name, value)| (value, name)));
