@@ -72,9 +72,9 @@ pub const SCRIPT_TIME: std::time::Duration = std::time::Duration::from_secs(10);
 /// Pixels along a side of a scene's picture.
 #[cfg(feature = "render")]
 pub const PICTURE_SIDE: u32 = 4096;
-/// Globals that a file given to `import` uses and does not define.
+/// Brackets inside one another, in a script that `import` reads.
 #[cfg(all(feature = "cli", feature = "three"))]
-pub const UNDEFINED_NAMES: usize = 64;
+pub const SCRIPT_NESTING: usize = 1000;
 /// Pixels along a side of an image file.
 #[cfg(feature = "render")]
 pub const IMAGE_SIDE: u32 = 8192;

@@ -20,7 +20,9 @@ const POSITIONS: [&str; 3] = ["transformed", "mvPosition", "gl_Position"];
 
 /// `variant` is one of the graft's that has shadows on.
 pub fn stale_shadow(graft: &Graft, coverage: &Coverage, variant: &Variant) -> Option<Diagnostic> {
-    if graft.material.cast_shadow.is_some() {
+    // A material on one of these bases is itself what draws a shadow.
+    let is_shadow = matches!(graft.subject.kind.base(), Some("depth" | "distance"));
+    if is_shadow || graft.material.cast_shadow.is_some() {
         return None;
     }
     let (stage, span) = Stage::ALL.into_iter().find_map(|stage| Some((stage, culprit(graft, stage, coverage)?)))?;

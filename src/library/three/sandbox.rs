@@ -94,7 +94,7 @@ impl Sandbox {
     }
 
     /// What a function needs that scripts call and Rust implements.
-    #[cfg(feature = "render")]
+    #[cfg(any(feature = "cli", feature = "render"))]
     pub fn host(&self) -> Host {
         Host(self.watch.clone())
     }

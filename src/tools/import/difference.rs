@@ -5,7 +5,8 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 
 use super::hunks::{Hunk, Units, hunks};
-use super::run::Shader;
+use super::run::{Outcome, Shader};
+use crate::base::stage::Stage;
 use crate::library::{Catalog, Chunk};
 
 pub struct Difference {
@@ -17,14 +18,15 @@ pub struct Difference {
 }
 
 impl Difference {
-    pub fn of(top: &Chunk, shader: &Shader, changes: &[&(String, String)], catalog: &Catalog) -> Difference {
+    pub fn of(top: &Chunk, stage: Stage, outcome: &Outcome, catalog: &Catalog) -> Difference {
+        let shader = &outcome.stages[stage];
         let new = Units::of(&shader.text);
         let kept = new.keys.iter().map(String::as_str).collect();
         let mut opener = Opener { text: String::new(), chunks: Vec::new(), shader, kept, catalog };
         opener.add(&Units::of(top.code.text()));
         let Opener { text, chunks, .. } = opener;
         let old = Units::of(&text);
-        Difference { hunks: hunks(&old, &new, changes), old, new, chunks }
+        Difference { hunks: hunks(&old, &new, &outcome.changes, &outcome.anchors), old, new, chunks }
     }
 
     /// Whether so little of the stock shader is left that the hook has one of its own.
@@ -37,7 +39,7 @@ impl Difference {
         self.chunks.iter().rfind(|(_, bytes)| bytes.contains(&self.old.ranges[unit].start))
     }
 
-    /// Each new unit that the hook added, with its index.
+    /// The bytes of each new unit that the hook added.
     pub fn added(&self) -> impl Iterator<Item = &Range<usize>> {
         self.hunks.iter().flat_map(|hunk| &self.new.ranges[hunk.new.clone()])
     }

@@ -52,16 +52,32 @@ impl Units {
 
     /// The chunk that a unit includes.
     pub fn included(&self, unit: usize) -> Option<&str> {
-        self.keys[unit]
-            .starts_with("# include <")
-            .then(|| self.text[self.ranges[unit].clone()].split(['<', '>']).nth(1))?
+        if !self.keys[unit].starts_with("# include <") {
+            return None;
+        }
+        self.text[self.ranges[unit].clone()].split(['<', '>']).nth(1)
     }
 
     /// Where some units are, if that is in one place.
     fn only(&self, wanted: &Units) -> Option<Range<usize>> {
-        let length = Some(wanted.keys.len()).filter(|length| *length > 0)?;
-        let mut starts = self.keys.windows(length).enumerate().filter(|(_, run)| *run == wanted.keys);
-        starts.next().filter(|_| starts.next().is_none()).map(|(start, _)| start..start + length)
+        self.only_run(wanted.keys.len(), |run| run == wanted.keys)
+    }
+
+    /// The same, where the first and the last may be parts of units, such as `void main(`.
+    fn only_holder(&self, wanted: &Units) -> Option<Range<usize>> {
+        let holds = |run: &[String]| run.iter().zip(&wanted.keys).all(|(unit, part)| unit.contains(part));
+        self.only_run(wanted.keys.len(), holds)
+    }
+
+    fn only_run(&self, length: usize, fits: impl Fn(&[String]) -> bool) -> Option<Range<usize>> {
+        if length == 0 {
+            return None;
+        }
+        let mut starts = self.keys.windows(length).enumerate().filter(|(_, run)| fits(run));
+        match (starts.next(), starts.next()) {
+            (Some((start, _)), None) => Some(start..start + length),
+            _ => None,
+        }
     }
 
     /// How many braces and conditionals some units leave open, and whether they close none that they did not open.
@@ -74,8 +90,9 @@ impl Units {
     }
 }
 
-/// The differences in order. `changes` are the hook's replacements, which settle what a diff would guess.
-pub fn hunks(old: &Units, new: &Units, changes: &[&(String, String)]) -> Vec<Hunk> {
+/// The differences in order. `changes` are the hook's replacements, which settle what a diff would guess,
+/// and `anchors` all that it searched for.
+pub fn hunks(old: &Units, new: &Units, changes: &[(String, String)], anchors: &[String]) -> Vec<Hunk> {
     let located = changes.iter().filter_map(|(was, is)| old.only(&Units::of(was)).zip(new.only(&Units::of(is))));
     let mut blocks: Vec<_> = located.collect();
     blocks.sort_by_key(|(old, new)| (old.start, std::cmp::Reverse(new.len())));
@@ -90,7 +107,36 @@ pub fn hunks(old: &Units, new: &Units, changes: &[&(String, String)]) -> Vec<Hun
         }
     }
     hunks.extend(compare(old, new, done.0..old.keys.len(), done.1..new.keys.len()));
+
+    let mut hunks = join_unexplained(hunks);
+    let anchored: Vec<_> = anchors.iter().filter_map(|anchor| old.only_holder(&Units::of(anchor))).collect();
+    for hunk in hunks.iter_mut().filter(|hunk| hunk.searched.is_none() && hunk.old.is_empty() && hunk.old.start > 0) {
+        let at = hunk.old.start;
+        let above = anchored.iter().find(|units| units.contains(&(at - 1)));
+        hunk.searched = above.or(anchored.iter().find(|units| units.contains(&at))).cloned();
+    }
     hunks
+}
+
+/// Several replaces at one place leave only the last one's code in one piece with it. The rest belongs there too.
+fn join_unexplained(hunks: Vec<Hunk>) -> Vec<Hunk> {
+    // Code at the very top was put in front of the shader, and needs no place.
+    let is_unexplained = |hunk: &Hunk| hunk.searched.is_none() && hunk.old.is_empty() && hunk.old.start > 0;
+    let mut joined = Vec::<Hunk>::new();
+    for hunk in hunks {
+        match joined.last_mut() {
+            Some(last)
+                if last.new.end == hunk.new.start
+                    && last.old.end == hunk.old.start
+                    && (is_unexplained(last) || is_unexplained(&hunk)) =>
+            {
+                (last.old.end, last.new.end) = (hunk.old.end, hunk.new.end);
+                last.searched = last.searched.take().or(hunk.searched);
+            }
+            _ => joined.push(hunk),
+        }
+    }
+    joined
 }
 
 fn compare(old: &Units, new: &Units, was: Range<usize>, is: Range<usize>) -> Vec<Hunk> {

@@ -1,45 +1,93 @@
-//! Runs the user's hook in the sandbox, and takes down what it does.
+//! Runs the user's file in the sandbox, and takes down what its hooks do.
 
 use std::path::Path;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
+use include_dir::include_dir;
 use indexmap::IndexMap;
-use regex::Regex;
 use rquickjs::context::EvalOptions;
 use rquickjs::function::{Constructor, This};
-use rquickjs::{Ctx, Function, Object, Promise};
-use serde::Deserialize;
-use serde_json::json;
+use rquickjs::{Ctx, Exception, Function, Object, Promise};
+use serde::{Deserialize, Serialize};
 
-use super::Request;
-use super::modules::{OURS, UserModules};
+use super::modules::UserModules;
 use crate::base::diagnostic::{Code, Diagnostic, Result};
-use crate::base::limits;
-use crate::base::source::{Files, Source, Span};
+use crate::base::files::Files;
 use crate::base::stage::Stages;
-use crate::base::suggest::pasted;
 use crate::base::variant::Settings;
-use crate::library::three::package::Package;
-use crate::library::three::sandbox::{Failure, Sandbox, import};
+use crate::library::three::package::{Package, Scripts};
+use crate::library::three::sandbox::{Failure, Host, Sandbox, import};
 use crate::library::three::{from_js, to_js};
+
+static SCRIPTS: Scripts =
+    Scripts { folder: "tools/import/js", files: include_dir!("$CARGO_MANIFEST_DIR/src/tools/import/js") };
+
+/// The `Request` of `js/index.js`.
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Question<'a> {
+    pub module: String,
+    pub base: Option<&'a str>,
+    pub name: Option<&'a str>,
+    pub site: Option<usize>,
+    pub wants_all: bool,
+    pub elements: IndexMap<String, String>,
+}
+
+#[derive(Deserialize)]
+pub struct Answer {
+    pub hooks: Vec<Found>,
+    /// The names that `--function` takes.
+    pub known: Vec<String>,
+}
+
+/// One hook of a file.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Found {
+    /// What `--function` calls it, and no other.
+    pub name: Option<String>,
+    /// The bytes at which the file sets it.
+    pub at: Option<(usize, usize)>,
+    pub base: String,
+    /// Whether the file makes its material, so that the base is no guess.
+    pub is_base_known: bool,
+    pub result: Ran,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Ran {
+    Outcome(Box<Outcome>),
+    Pair(Box<Pair>),
+    Fault(Remark),
+}
 
 /// What a hook has done to a stock shader.
 #[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
 pub struct Outcome {
     pub stages: Stages<Shader>,
     /// Those that it added or changed.
     pub uniforms: IndexMap<String, Option<Value>>,
     pub defines: Settings,
-    /// The other properties that it set on `shader`.
-    pub parameters: Vec<String>,
-    /// The chunks that it edited, and that these shaders do not include.
-    pub other_chunks: Vec<String>,
-    /// Whether another material has the same hook, and gets other GLSL from it.
-    pub has_other_forms: bool,
-    pub searches: Vec<Search>,
-    /// What stopped the file before its end, though the hook could be found.
-    pub fault: Option<Thrown>,
+    /// The variant keys that its material has on.
+    pub needs: Vec<String>,
+    /// For each replace that had a single match: what that was, and what it became.
+    pub changes: Vec<(String, String)>,
+    /// All that it searched for and found.
+    pub anchors: Vec<String>,
+    pub misses: Vec<Miss>,
+    /// What a patch leaves out.
+    pub remarks: Vec<Remark>,
+}
+
+/// The options of a CustomShaderMaterial.
+#[derive(Default, Deserialize)]
+pub struct Pair {
+    pub stages: Stages<String>,
+    pub uniforms: IndexMap<String, Option<Value>>,
+    pub defines: Settings,
+    pub remarks: Vec<Remark>,
 }
 
 #[derive(Deserialize)]
@@ -67,104 +115,91 @@ pub enum Value {
     Table(IndexMap<String, Value>),
 }
 
-/// One `replace`, `replaceAll` or `split` on shader text.
+/// A `replace`, `replaceAll` or `split` that found nothing.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Search {
+pub struct Miss {
     pub pattern: String,
     pub is_regex: bool,
+    /// What was searched in.
     pub text: String,
     pub stack: String,
-    pub is_found: bool,
-    /// What a single match was, and what it became.
-    pub change: Option<(String, String)>,
 }
 
-#[derive(Deserialize)]
-pub struct Thrown {
+/// A diagnostic as `js/remarks.js` gives it. Its place is the first of `at`, `stack` and `word` that it has.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Remark {
     pub message: String,
+    pub at: Option<(usize, usize)>,
     pub stack: String,
+    pub word: Option<String>,
+    pub note: Option<String>,
+    pub help: Option<String>,
+    /// Whether the hook fails in the app too.
+    pub is_broken: bool,
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Answer {
-    Outcome(Box<Outcome>),
-    /// The file uses a global that it does not define.
-    Undefined(String),
-}
-
-pub struct Runner {
-    modules: Arc<UserModules>,
-    source: Arc<Source>,
-}
-
-impl Runner {
-    pub fn new(source: &Arc<Source>, three: &Path, files: &Files) -> Result<Runner> {
-        let modules = UserModules::new(source, Package::open(three, files)?)?;
-        Ok(Runner { modules: Arc::new(modules), source: source.clone() })
-    }
-
-    /// A global gets a stand-in only once it has been missed, so that `typeof` tells the truth about the rest.
-    /// The file then starts again, in a new engine.
-    pub fn run(&self, request: &Request) -> Result<Outcome> {
-        let mut undefined = Vec::new();
-        while undefined.len() <= limits::UNDEFINED_NAMES {
-            let question = json!({
-                "module": self.modules.entry(),
-                "source": self.source.text,
-                "base": request.base,
-                "name": request.function,
-                "undefinedNames": undefined,
-            });
-            match Sandbox::new(self.modules.clone())?.run(|ctx| self.ask(ctx, &question)) {
-                Ok(Answer::Outcome(outcome)) => return Ok(*outcome),
-                Ok(Answer::Undefined(name)) => undefined.push(name),
-                Err(Failure::Thrown { message, stack }) => {
-                    let mut fault = Diagnostic::new(Code::Import, format!("the JavaScript fails with {message}"));
-                    fault.span = self.place(&stack);
-                    let unparsed = fault.span.as_ref().filter(|_| message.starts_with("SyntaxError"));
-                    let line = unparsed.and_then(|span| span.source.text.lines().nth(span.line() - 1));
-                    let help = line.and_then(pasted);
-                    return Err(fault.maybe_help(help).into());
-                }
-                Err(Failure::Refused(error)) => return Err(error.at(&self.source.span(0..0))),
+/// Each run of the file is a job of its own, with the whole time limit.
+pub fn ask(question: &Question, modules: &Arc<UserModules>, three: &Path, files: &Files) -> Result<Answer> {
+    let package = Package::open(three, files)?;
+    let index = package.serve(&SCRIPTS);
+    let sandbox = Sandbox::new(Arc::new(package))?;
+    let answer = || {
+        sandbox.run(|ctx| start(ctx, &index, question, modules, sandbox.host()))?;
+        loop {
+            if let Some(answer) = sandbox.run(step)? {
+                return Ok(answer);
             }
         }
-        let message = format!("the file uses more than {} names that it does not define", limits::UNDEFINED_NAMES);
-        Err(Diagnostic::new(Code::Limit, message).at(self.source.span(0..0)).into())
-    }
+    };
+    let file = modules.entry.source.span(0..0);
+    answer().map_err(|failure| match failure {
+        Failure::Refused(error) => error.at(&file),
+        Failure::Thrown { message, stack } => {
+            let place = modules.places(&stack).into_iter().next().unwrap_or(file);
+            Diagnostic::new(Code::Import, format!("the JavaScript fails with {message}")).at(place).into()
+        }
+    })
+}
 
-    /// The innermost frame of a stack that is in the user's code or an addon.
-    pub fn place(&self, stack: &str) -> Option<Span> {
-        static FRAME: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r"((?:file:|three/).*|<input>):(\d+):(\d+)").unwrap());
-        FRAME.captures_iter(stack).find_map(|frame| {
-            let (_, [module, line, column]) = frame.extract();
-            // A hook that was cut out of the file is evaluated with the file's line numbers.
-            let module = &if module == "<input>" { self.modules.entry() } else { module.to_owned() };
-            let (source, line, column) =
-                (self.modules.source(module)?, line.parse::<usize>().ok()?, column.parse::<usize>().ok()?);
-            let mut lines = source.text.split_inclusive('\n');
-            let start: usize = lines.by_ref().take(line.saturating_sub(1)).map(str::len).sum();
-            let at = start + column.saturating_sub(1).min(lines.next().unwrap_or_default().trim_end().len());
-            Some(source.span(at..at))
-        })
-    }
+fn start<'js>(
+    ctx: &Ctx<'js>,
+    index: &str,
+    question: &Question,
+    modules: &Arc<UserModules>,
+    host: Host,
+) -> rquickjs::Result<()> {
+    let callbacks = Object::new(ctx.clone())?;
+    let (resolving, reading, resolver_host) = (modules.clone(), modules.clone(), host.clone());
+    let resolve = move |ctx: Ctx<'js>, importer: String, specifier: String| {
+        to_js(&ctx, &resolver_host.work(&ctx, || Ok(resolving.resolve(&importer, &specifier)))?)
+    };
+    let script = move |ctx: Ctx<'js>, name: String| compile(&ctx, &name, &reading, &host);
+    callbacks.set("resolve", Function::new(ctx.clone(), resolve)?)?;
+    callbacks.set("script", Function::new(ctx.clone(), script)?)?;
 
-    fn ask<'js>(&self, ctx: &Ctx<'js>, question: &serde_json::Value) -> rquickjs::Result<Answer> {
-        let class: Constructor = import(ctx, &format!("{OURS}index.js"))?.get("Session")?;
-        let session: Object = class.construct((to_js(ctx, question)?,))?;
-        let name = self.modules.entry();
-        let run_script = Function::new(ctx.clone(), move |ctx: Ctx<'js>, code: String| {
-            let mut options = EvalOptions::default();
-            (options.strict, options.filename) = (false, Some(name.clone()));
-            ctx.eval_with_options::<rquickjs::Value, _>(code, options)
-        })?;
-        session.get::<_, Function>("load")?.call::<_, Promise>((This(session.clone()), run_script))?;
-        // A job that fails here is a callback of the user's, and `finish` knows what became of the file.
-        let _ = ctx.drain_jobs();
-        let answer: Promise = session.get::<_, Function>("finish")?.call((This(session.clone()),))?;
-        from_js(ctx, answer.finish()?)
-    }
+    let class: Constructor = import(ctx, index)?.get("Session")?;
+    let session: Object = class.construct((callbacks, to_js(ctx, question)?))?;
+    ctx.globals().set("session$", session)
+}
+
+fn step(ctx: &Ctx) -> rquickjs::Result<Option<Answer>> {
+    let session: Object = ctx.globals().get("session$")?;
+    let answer: Promise = session.get::<_, Function>("step")?.call((This(session.clone()),))?;
+    from_js(ctx, answer.finish()?)
+}
+
+/// The `Script` of `js/loader.js`.
+fn compile<'js>(ctx: &Ctx<'js>, name: &str, modules: &UserModules, host: &Host) -> rquickjs::Result<Object<'js>> {
+    let script = match host.work(ctx, || Ok(modules.script(name)))? {
+        Some(Ok(script)) => script,
+        Some(Err(error)) => return Err(Exception::throw_message(ctx, &error.diagnostics[0].message)),
+        None => return Err(Exception::throw_message(ctx, "there is no such module")),
+    };
+    let mut options = EvalOptions::default();
+    (options.strict, options.filename) = (false, Some(name.to_owned()));
+    let compiled: Object = to_js(ctx, &*script)?.get()?;
+    compiled.set("run", ctx.eval_with_options::<Function, _>(script.code.as_str(), options)?)?;
+    Ok(compiled)
 }

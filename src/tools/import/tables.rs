@@ -91,7 +91,9 @@ impl Tables {
                 }
                 Some((Qualifier::Varying, statement)) => {
                     let mut entry = Entry::new(name, spell(name, statement, statement.ty));
-                    entry.fields.extend(statement.is_flat.then(|| ("flat", "true".into())));
+                    if statement.is_flat {
+                        entry.fields.push(("flat", "true".into()));
+                    }
                     tables.varyings.push(entry);
                 }
             }
@@ -103,7 +105,9 @@ impl Tables {
 fn by_name<'a>(statements: &'a Stages<Vec<Variables<'a>>>) -> Declared<'a> {
     let mut declared = Declared::new();
     for (stage, statement) in statements.iter().flat_map(|(stage, all)| all.iter().map(move |one| (stage, one))) {
-        statement.names.iter().for_each(|(name, _)| declared.entry(name).or_default().push((stage, statement)));
+        for (name, _) in &statement.names {
+            declared.entry(name).or_default().push((stage, statement));
+        }
     }
     declared
 }
@@ -119,7 +123,7 @@ fn words_used<'a>(difference: &'a Difference, declarations: &[Variables]) -> FxH
 fn can_lift(name: &str, statements: &[(Stage, &Variables)], used: &Stages<FxHashSet<&str>>, outcome: &Outcome) -> bool {
     let first = statements[0].1;
     let is_plain = |statement: &Variables| {
-        let length = statement.names.iter().find_map(|(declared, length)| length.filter(|_| *declared == name));
+        let length = length_of(name, statement);
         let is_known = |length: &str| length.parse::<usize>().is_ok() || outcome.defines.contains_key(length);
         let is_same = (statement.qualifier, statement.is_flat) == (first.qualifier, first.is_flat)
             && spell(name, statement, statement.ty) == spell(name, first, first.ty);
@@ -169,7 +173,9 @@ fn uniform(name: &str, statement: Option<&Variables>, value: Option<&Value>, is_
         (width, ..) => width.is_none(),
     };
     entry.fields.extend(value.filter(fits).and_then(|value| default(value, element)).map(|value| ("default", value)));
-    entry.fields.extend(is_own.then(|| ("declare", "false".into())));
+    if is_own {
+        entry.fields.push(("declare", "false".into()));
+    }
     if let Some(Value::Texture(Some(file))) = value {
         entry.comment = Some(format!("The hook loaded {}.", toml::Value::from(file.replace(char::is_control, " "))));
     }
@@ -178,14 +184,18 @@ fn uniform(name: &str, statement: Option<&Variables>, value: Option<&Value>, is_
 
 /// The type of one of a statement's names, as a patch writes it.
 fn spell(name: &str, statement: &Variables, element: &str) -> String {
-    let length = statement.names.iter().find_map(|(declared, length)| length.filter(|_| *declared == name));
+    let length = length_of(name, statement);
     let precision = statement.precision.map(|precision| format!("{precision} "));
     [precision.unwrap_or_default(), element.to_owned(), length.map(|length| format!("[{length}]")).unwrap_or_default()]
         .concat()
 }
 
+fn length_of<'a>(name: &str, statement: &Variables<'a>) -> Option<&'a str> {
+    statement.names.iter().find(|(declared, _)| *declared == name)?.1
+}
+
 /// How many numbers a built-in type has.
-fn width(ty: &str) -> Option<usize> {
+pub fn width(ty: &str) -> Option<usize> {
     Element::named(ty).item().map(Item::width)
 }
 

@@ -1,337 +1,307 @@
-// Loads the user's file, finds its hook, and runs that on a stock shader.
+// Finds the hooks of the user's file, and runs each until one way of running it works.
 
-import * as THREE from 'three';
-import { createMaterial } from '../../../library/three/js/materials.js';
-import { Refusal } from '../../../library/three/js/refusal.js';
-import { everyHook, hooksInText, installedHooks, mayHaveHook, waysToHook } from './hooks.js';
-import { describeDefines, describeStage, describeUniforms, editedElsewhere } from './outcome.js';
-import { standIn } from './stand-ins.js';
-import * as THEIR_THREE from './three.js';
-import { chunks, chunksRead, searches, startWatching, stopWatching } from './trace.js';
+import { BASES } from '../../../library/three/js/materials.js';
+import { attempt, loadFile } from './attempt.js';
+import { hookOf, lookUp, siteCandidates, valueCandidate, valueNames, wrapperCandidates } from './candidates.js';
+import { stopWatching } from './trace.js';
 
-/** @typedef {import('./hooks.js').Hook} Hook */
+/** @typedef {import('./candidates.js').Candidate} Candidate */
+/** @typedef {import('./attempt.js').Attempt} Attempt */
+/** @typedef {Attempt & { candidate: Candidate }} Tried */
 
 /**
  * @typedef {object} Request
- * @property {string} module The name under which the file is imported.
- * @property {string} source
- * @property {string} base
- * @property {string | null} name What `--function` says.
- * @property {string[]} undefinedNames The globals that earlier attempts have missed.
+ * @property {string} module The file.
+ * @property {string | null} base
+ * @property {string | null} name What `--function` says, unless it is a line.
+ * @property {number | null} site The site on that line.
+ * @property {boolean} wantsAll Whether to give every hook, and not only those that the user is likeliest to mean.
+ * @property {Record<string, string>} elements
  */
 
-/** @type {any} */
-const globals = globalThis;
+/** Where the material is not known, a hook is tried on these in turn. */
+const LIKELY_BASES = [
+  'standard',
+  'basic',
+  'phong',
+  'lambert',
+  'points',
+  'depth',
+  'sprite',
+  'toon',
+  'dashed',
+  'matcap',
+  'normal',
+  'shadow',
+  'distance',
+];
 
-/** Ends an attempt that needs one more global. */
-class Undefined {
-  constructor(/** @type {string} */ name) {
-    this.name = name;
-  }
-}
+// The probes and the stand-ins take some frames.
+Object.assign(Error, { stackTraceLimit: 30 });
 
 export class Session {
-  /** @type {any} What stopped the file before its end. */
-  fault;
-  /** @type {Record<string, unknown>} */
-  exports = {};
-  /** @type {(code: string) => any} */
-  evaluate = (code) => (0, eval)(code);
-
-  /** @param {Request} request */
-  constructor(request) {
+  /**
+   * @param {import('./loader.js').Host} host
+   * @param {Request} request
+   */
+  constructor(host, request) {
+    this.host = { resolve: cached(host.resolve), script: cached(host.script) };
     this.request = request;
-    this.createMaterial = () => createMaterial({ base: request.base });
-    this.library = THREE.ShaderLib[`${request.base}RGBA`] ?? THREE.ShaderLib[request.base];
-    this.stockUniforms = THREE.UniformsUtils.clone(this.library.uniforms);
-    this.stockText = this.libraryText();
-    this.material = this.createMaterial();
-    /** What a snippet calls `shader`, if it is only the body of a hook. */
-    this.shader = this.createShader(this.material);
+    this.steps = this.#search();
+  }
 
-    const three = { ...THEIR_THREE };
-    const module = { exports: this.exports };
-    const require = (/** @type {string} */ name) => (name === 'three' ? three : standIn(name));
-    const [window, material] = [standIn('window', { THREE: three }), this.material];
-    /** @type {Record<string, unknown>} */
-    const known = { ...three, THREE: three, window, material, shader: this.shader, module, ...module, require };
-    this.commonJs = module;
-    for (const name of ['THREE', 'window', 'document', ...request.undefinedNames]) {
-      globals[name] = Object.hasOwn(known, name) ? known[name] : standIn(name);
+  /** Runs the file once more, which has a time limit of its own. Gives the `Answer` of `run.rs` after the last time. */
+  async step() {
+    const { done, value } = await this.steps.next();
+    return done ? value : null;
+  }
+
+  async *#search() {
+    const { name, site, wantsAll } = this.request;
+    const sites = siteCandidates(this.host.script(this.request.module));
+    const isChosen = name !== null || site !== null;
+    const { candidates, known } = await this.#list(sites);
+    yield;
+    let tried = yield* this.#tryAll(candidates);
+    // A function that needs real arguments gets them from the hook that calls it.
+    if (isChosen && tried.length === 1 && tried[0].status === 'failed') {
+      const others = yield* this.#tryAll(sites.filter((other) => !candidates.includes(other)));
+      const callers = others.filter((other) => other.status === 'edited' && absorbs(other, tried[0]));
+      if (callers.length === 1) tried = callers;
     }
-    startWatching();
+    const hooks = distinct(tried);
+    const chosen = wantsAll ? hooks.filter(isWorthListing) : likeliest(hooks, this.request.base);
+    return { known, hooks: chosen.map((hook) => this.#describe(hook, hooks, [...new Set([...sites, ...candidates])])) };
+  }
+
+  /** @param {Candidate[]} sites */
+  async #list(sites) {
+    const { name, site, wantsAll } = this.request;
+    if (site !== null) return { candidates: [sites[site]], known: [] };
+    if (name === null && (wantsAll || sites.some(({ kind }) => kind !== 'chunk')))
+      return { candidates: sites, known: [] };
+    const { trial } = await loadFile(this.host, this.request, {});
+    stopWatching();
+    if (name === null) {
+      const wrapped = wrapperCandidates(trial);
+      const isMaterial = (/** @type {Candidate} */ { kind, names }) =>
+        kind === 'value' && (names.length === 0 || hookOf(lookUp(names[0], trial)));
+      return { candidates: sites.length > 0 ? [...wrapped.filter(isMaterial), ...sites] : wrapped, known: [] };
+    }
+    const value = lookUp(name, trial);
+    const named = sites.filter(
+      ({ names, kind }) => names.includes(name) || (name === 'onBeforeCompile' && kind === 'assignment'),
+    );
+    const isValue = value !== undefined && (named.length === 0 || hookOf(value));
+    const known = [
+      ...new Set([...sites.flatMap(({ names }) => names), ...(sites.length > 0 ? [] : valueNames(trial))]),
+    ];
+    return { candidates: isValue ? [valueCandidate(name)] : named, known };
   }
 
   /**
-   * Runs the file. It may never finish, if it waits for something that it loads.
-   *
-   * @param {(code: string) => unknown} runScript Runs code under the file's name.
+   * @param {Candidate[]} candidates
+   * @returns {AsyncGenerator<void, Tried[]>}
    */
-  async load(runScript) {
-    const { source, module } = this.request;
-    /** @type {(code: string) => boolean} */
-    const parses = (code) => attempt(() => new Function(code)) !== undefined;
-    const bare = source.slice(0, source.search(/[\s,;]*$/));
-    try {
-      if (parses(source)) {
-        this.exports.default = runScript(source);
-      } else if (parses(`(${bare}\n)`)) {
-        this.exports.default = runScript(`(${bare}\n)`);
-      } else if (parses(`({${bare}\n})`)) {
-        this.exports.default = runScript(`({${bare}\n})`);
-      } else {
-        // The module's first statement calls this.
-        globals.shareScope = (/** @type {Function} */ evaluate) => (this.evaluate = evaluate.bind(standIn('this')));
-        Object.assign(this.exports, await import(module));
+  async *#tryAll(candidates) {
+    /** @type {Tried[]} */
+    const tried = [];
+    // A function that a hook has called needs no trial of its own.
+    const hooksFirst = [...candidates].sort((a, b) => Number(a.kind === 'function') - Number(b.kind === 'function'));
+    for (const candidate of hooksFirst) {
+      const { scope } = this.host.script(this.request.module).sites[candidate.site ?? -1] ?? {};
+      const hasRun = tried.some(({ trial }) => trial.enteredByHook.has(scope ?? -1));
+      if (candidate.kind !== 'function' || !hasRun) tried.push({ ...(yield* this.#tryPlans(candidate)), candidate });
+    }
+    return tried;
+  }
+
+  /**
+   * The first attempt that gives GLSL, or else the first that got to the hook.
+   *
+   * @param {Candidate} candidate
+   * @returns {AsyncGenerator<void, Attempt>}
+   */
+  async *#tryPlans(candidate) {
+    const run = (/** @type {import('./trial.js').Plan} */ plan) => attempt(this.host, this.request, candidate, plan);
+    let best = await run({});
+    yield;
+    /** @type {[import('./trial.js').Plan, (last: Attempt) => unknown][]} Each, and when it is worth trying. */
+    const changes = [
+      [{ steersTo: candidate.site }, ({ status }) => status === 'unreached'],
+      [
+        { loadsEveryPackage: true },
+        ({ status, fault }) => fault?.lacks === 'package' || (status === 'idle' && candidate.kind === 'value'),
+      ],
+      [{ editsChunks: true }, ({ lacksChunk }) => lacksChunk],
+      [{ callers: 1 }, hasBadArguments],
+      [{ callers: 0 }, hasBadArguments],
+      [{ callers: 0, firstArgument: 'material' }, hasBadArguments],
+      [{ callers: 0, firstArgument: 'mesh' }, hasBadArguments],
+      [{ hasLenientThis: true }, ({ status, fault, ownBase }) => status === 'failed' && !fault?.lacks && !ownBase],
+    ];
+    for (const [change, isWorthTrying] of changes) {
+      if (!isWorthTrying(best)) continue;
+      const next = await run({
+        ...best.trial.plan,
+        steersTo: best.status === 'unreached' ? candidate.site : best.trial.plan.steersTo,
+        ...change,
+      });
+      yield;
+      const isFurther =
+        best.status === 'unreached' ? next.status !== 'unreached' : hasGlsl(next) || change.loadsEveryPackage;
+      if (isFurther) best = next;
+    }
+    if (this.request.base !== null || best.ownBase || !best.outcome) return best;
+    for (const base of LIKELY_BASES.slice(1).filter((base) => base in BASES)) {
+      const isElsewhere = best.status === 'idle' && best.outcome.remarks.length > 0;
+      if (best.outcome.misses.length === 0 && !isElsewhere) break;
+      const next = await run({ ...best.trial.plan, base });
+      yield;
+      if (next.status === 'edited' && (isElsewhere || next.outcome.misses.length < best.outcome.misses.length))
+        best = next;
+    }
+    return best;
+  }
+
+  /**
+   * The `Found` of `run.rs`.
+   *
+   * @param {Tried} hook
+   * @param {Tried[]} hooks
+   * @param {Candidate[]} candidates
+   */
+  #describe(hook, hooks, candidates) {
+    const { candidate, base, ownBase, outcome, pair, fault, trial } = hook;
+    const rivals = hooks.filter((other) => other !== hook && tier(other) <= tier(hook)).map((other) => other.candidate);
+    const isOwn = (/** @type {string} */ name) =>
+      name !== 'onBeforeCompile' && !rivals.some(({ names }) => names.includes(name));
+    const apart = hooks.filter(
+      (other) => other.candidate.kind === 'chunk' && other.status === 'edited' && other !== hook,
+    );
+    if (outcome && !this.request.wantsAll) {
+      for (const { candidate } of apart.filter((other) => !trial.reached.has(other.candidate.site ?? -1))) {
+        const message = 'the file also edits a chunk here, in code that the hook does not run';
+        outcome.remarks.push({ message, at: candidate.at, note: 'the patch leaves it out' });
       }
-    } catch (error) {
-      this.fault = error;
     }
-  }
-
-  /** The `Answer` of `src/import/run.rs`. */
-  async finish() {
-    try {
-      rethrowIfUndefined(this.fault);
-      if (/^cannot (import|read) /.test(this.fault?.message) || isPastLimit(this.fault)) throw this.fault;
-      const hooks = everyHook();
-      const shader = await this.findAndRun();
-      stopWatching();
-      return { outcome: { ...this.describe(shader), hasOtherForms: this.differsOnTwins(shader, hooks) } };
-    } catch (error) {
-      if (error instanceof Undefined) return { undefined: error.name };
-      throw error;
-    }
-  }
-
-  async findAndRun() {
-    const { source, name } = this.request;
-    if (name !== null) {
-      const value = this.lookUp(name);
-      if (value !== undefined) return (await this.tryValue(value)) ?? this.refuse(`\`${name}\` does not edit a shader`);
-      const installed = installedHooks().filter(({ hook }) => name === 'onBeforeCompile' || hook.name === name);
-      const nested = installed.length > 0 || !/^\w+$/.test(name) ? installed : hooksInText(source, name, this.evaluate);
-      if (nested.length > 0) return this.run(this.choose(nested));
-      if (this.fault) throw this.fault;
-      const known = this.candidates().map(([name]) => name);
-      throw new Refusal('import', `the file has no \`${name}\``, { given: name, known });
-    }
-
-    if (installedHooks().length > 0) return this.run(this.choose(installedHooks()));
-    const candidates = this.candidates();
-    const best = candidates.find(([name]) => name === 'default' || name === 'onBeforeCompile');
-    const exported = candidates.filter(([name]) => name in this.exports);
-    // A wrapper may leave all that looks like a hook to what it imports.
-    const wrappers = Object.entries(this.exported()).filter(([, value]) => typeof value === 'function');
-    const likeliest = [best ? [best] : [], exported, candidates].find((list) => list.length > 0) ?? wrappers;
-    const inText = () => hooksInText(source, 'onBeforeCompile', this.evaluate);
-    try {
-      if (likeliest.length > 1) throw several(likeliest.map(([name]) => name));
-      const shader = likeliest[0] && (await this.tryValue(likeliest[0][1]));
-      if (shader) return shader;
-    } catch (error) {
-      if (error instanceof Undefined || inText().length === 0) throw error;
-    }
-    if (inText().length > 0) return this.run(this.choose(inText()));
-    if (this.fault) throw this.fault;
-    if (this.request.undefinedNames.includes('shader')) return this.shader;
-    if (this.libraryText() === this.stockText && searches.length === 0) this.refuse('the file has no hook');
-    return this.run({ hook() {} });
-  }
-
-  /**
-   * Runs the first hook that a value leads to.
-   *
-   * @param {any} value
-   */
-  async tryValue(value) {
-    let [idle, fault] = /** @type {any[]} */ ([]);
-    for (const way of waysToHook(value, this.createMaterial)) {
-      const [searched, library] = [searches.length, this.libraryText()];
-      try {
-        const hooks = await way();
-        const shader = await this.run(hooks.length > 0 ? this.choose(hooks) : { hook() {} });
-        if (this.isEdited(shader) || this.libraryText() !== library || searches.length > searched) return shader;
-        if (hooks.length > 0 && hooks[0].hook !== value) idle ??= shader;
-      } catch (error) {
-        rethrowIfUndefined(error);
-        fault ??= error;
-        // Code that got as far as a shader was called in the right way.
-        if (searches.length > searched || error instanceof Refusal) throw error;
-      }
-    }
-    if (fault && !idle) throw fault;
-    return idle;
-  }
-
-  /** @param {Hook} hook */
-  async run({ hook, owner = this.material }) {
-    const searched = searches.length;
-    /** @param {any} self */
-    const call = async (self) => {
-      const shader = this.createShader(owner);
-      const result = hook.call(self, shader, standIn('renderer'));
-      if (result instanceof Promise) await refuseLateEdits(shader, result);
-      return shader;
-    };
-    try {
-      return await call(owner);
-    } catch (error) {
-      rethrowIfUndefined(error);
-      if (owner !== this.material || error instanceof Refusal) throw error;
-      // A hook that was cut out of its class expects more of `this` than a stock material has.
-      searches.length = searched;
-      const userData = standIn('this.userData', owner.userData);
-      const lenient = standIn('this', { ...owner, userData });
-      // For an arrow function at the top of a script, `this` is the global object.
-      Object.setPrototypeOf(globals, lenient);
-      return call(lenient);
-    }
-  }
-
-  /**
-   * A hook that closes over values, or reads its material, may give each material its own GLSL.
-   *
-   * @param {any} shader What it gave the first.
-   * @param {Hook[]} hooks Those that the file itself has installed.
-   */
-  differsOnTwins(shader, hooks) {
-    const first = hooks.find(({ owner }) => owner === shader.material);
-    const twins = hooks.filter((other) => other !== first && String(other.hook) === String(first?.hook));
-    return twins.some(({ hook, owner }) => {
-      const other = this.createShader(owner);
-      const result = attempt(() => [hook.call(owner, other, standIn('renderer'))]);
-      return result && (other.vertexShader !== shader.vertexShader || other.fragmentShader !== shader.fragmentShader);
-    });
-  }
-
-  /** @param {any} owner */
-  createShader(owner) {
-    const { vertexShader, fragmentShader, uniforms } = this.library;
-    const defines = (owner.defines ??= {});
-    const shader = { vertexShader, fragmentShader, uniforms: THREE.UniformsUtils.clone(uniforms), defines };
-    return Object.defineProperty(shader, 'material', { value: owner, writable: true });
-  }
-
-  /** @param {Hook[]} hooks */
-  choose(hooks) {
-    const fitting = hooks.filter(({ owner }) => owner?.type === this.material.type);
-    const [hook, other] = fitting.length > 0 ? fitting : hooks;
-    if (other) throw several(this.candidates().map(([name]) => name));
-    return hook;
-  }
-
-  /**
-   * The file's exports and top-level names that may lead to a hook.
-   *
-   * @returns {[string, any][]}
-   */
-  candidates() {
-    const declarations = this.request.source.matchAll(/\b(?:function|class|const|let|var)\s+([\w$]+)/g);
-    const declared = [...declarations].map(([, name]) => name);
-    const names = new Set([...Object.keys(this.exported()), ...declared, 'onBeforeCompile']);
-    /** @type {[string, any][]} */
-    const found = [...names].map((name) => [name, this.lookUp(name)]);
-    const values = found.map(([, value]) => value);
-    return found.filter(([, value], index) => mayHaveHook(value) && values.indexOf(value) === index);
-  }
-
-  /** @returns {Record<string, unknown>} */
-  exported() {
-    const { exports } = this.commonJs;
-    return exports === this.exports ? exports : { ...exports, default: exports };
-  }
-
-  /** @param {string} name A name, or a path such as `effects.wave`. */
-  lookUp(name) {
-    const [first, ...rest] = name.split('.');
-    const declared = () => (/^[\w$]+$/.test(first) ? attempt(() => this.evaluate(first)) : undefined);
-    return rest.reduce((value, key) => value?.[key], this.exported()[first] ?? declared());
-  }
-
-  /** @param {any} shader */
-  isEdited(shader) {
-    const { vertexShader, fragmentShader, uniforms } = this.library;
-    const hasUniforms = Object.keys(shader.uniforms).some((name) => !(name in uniforms));
-    return shader.vertexShader !== vertexShader || shader.fragmentShader !== fragmentShader || hasUniforms;
-  }
-
-  /** All the text that this base's shaders could be made from. */
-  libraryText() {
-    return [this.library.vertexShader, this.library.fragmentShader, ...Object.values(chunks)].join();
-  }
-
-  /** @param {string} message */
-  refuse(message) {
-    throw this.fault ?? new Refusal('import', message);
-  }
-
-  /** @param {any} shader */
-  describe(shader) {
-    const [vertex, fragment] = [shader.vertexShader, shader.fragmentShader].map((text) => {
-      if (typeof text !== 'string') this.refuse(`the hook sets a shader to ${typeof text}, which is not text`);
-      return describeStage(text, new Set(chunksRead));
-    });
-    const usualKeys = /^(_.*|vertexShader|fragmentShader|uniforms|defines)$/;
-    return {
-      stages: { vertex, fragment },
-      uniforms: describeUniforms(shader.uniforms, this.stockUniforms),
-      defines: describeDefines(shader, this.createMaterial()),
-      parameters: Object.keys(shader).filter((key) => !usualKeys.test(key)),
-      otherChunks: editedElsewhere([shader.vertexShader, shader.fragmentShader]),
-      searches,
-      fault: this.fault && { message: String(this.fault), stack: this.fault.stack ?? '' },
-    };
+    const at = candidate.at ?? candidates.find(({ site }) => trial.reached.has(site ?? -1))?.at;
+    const result = fault ? { fault: fault.remark } : pair ? { pair } : { outcome };
+    return { name: candidate.names.find(isOwn), at, base, isBaseKnown: Boolean(ownBase), result };
   }
 }
 
+/** @param {Attempt} attempt */
+function hasGlsl({ status, lacksChunk }) {
+  return status === 'missed' || (status === 'edited' && !lacksChunk);
+}
+
 /**
- * three.js compiles the shader as soon as an `async` hook gets to its first `await`.
+ * Whether other guesses may do better. Where a real value is missing, they would only hide that.
  *
- * @param {any} shader
- * @param {Promise<unknown>} rest What the hook has yet to do.
+ * @param {Attempt} attempt
  */
-async function refuseLateEdits(shader, rest) {
-  const { vertexShader, fragmentShader } = shader;
-  // The hook may wait for a callback that never comes.
-  const patience = async () => {
-    for (let turn = 0; turn < 100; turn++) await null;
-  };
-  await Promise.race([rest, patience()]);
-  if (shader.vertexShader !== vertexShader || shader.fragmentShader !== fragmentShader) {
-    throw new Refusal('import', 'the hook edits the shader after an `await`, and three.js does not wait for it');
-  }
-}
-
-/** @param {string[]} known */
-function several(known) {
-  const names = known.filter((name) => name !== 'default');
-  return new Refusal('import', 'the file has several hooks: choose one with `--function`', { given: '', known: names });
+function hasBadArguments({ status, fault, trial }) {
+  const isCallers = fault?.lacks === undefined || fault.lacks === 'argument';
+  return (
+    ['failed', 'idle', 'unreached'].includes(status) &&
+    trial.hasGuessedArguments &&
+    isCallers &&
+    !fault?.remark.isBroken
+  );
 }
 
 /**
- * With no memory left for an error, the engine throws null.
+ * Whether one hook is a part of another: a function that it calls, or a hook that it is chained to.
  *
- * @param {any} error
+ * @param {Tried} whole
+ * @param {Tried} part
  */
-function isPastLimit(error) {
-  return error === null || /^(out of memory|Maximum call stack size exceeded)$/.test(error?.message);
-}
-
-/** @param {unknown} error */
-function rethrowIfUndefined(error) {
-  const name = error instanceof ReferenceError && /^'?([\w$]+)'? is not defined/.exec(error.message)?.[1];
-  if (name || error instanceof Undefined) throw name ? new Undefined(name) : error;
+function absorbs(whole, part) {
+  if (part.candidate.kind === 'chunk')
+    return tier(whole) < tier(part) && whole.trial.reached.has(part.candidate.site ?? -1);
+  return whole.scope !== part.scope && whole.trial.enteredByHook.has(part.scope ?? -1);
 }
 
 /**
- * @template T
- * @param {() => T} run
+ * Without those that are a part of another, or give what an earlier one gives.
+ *
+ * @param {Tried[]} tried
  */
-function attempt(run) {
-  try {
-    return run();
-  } catch {
-    return undefined;
+function distinct(tried) {
+  /** @type {(hook: Tried) => string} */
+  const gist = ({ base, outcome, pair, fault, candidate }) =>
+    JSON.stringify([
+      base,
+      outcome?.stages.vertex.expanded,
+      outcome?.stages.fragment.expanded,
+      outcome?.defines,
+      pair,
+      fault?.remark.message,
+      outcome && outcome.misses.map((/** @type {any} */ miss) => miss.pattern),
+      fault && candidate.kind !== 'chunk' && candidate.at,
+    ]);
+  const wholes = tried.filter((part) => !tried.some((whole) => whole !== part && absorbs(whole, part)));
+  return wholes.filter((hook, index) => wholes.findIndex((first) => gist(first) === gist(hook)) === index);
+}
+
+/**
+ * A hook that is set on a material comes before a function that could be one, and that before an edit of chunks.
+ *
+ * @param {Tried} hook
+ */
+function tier({ candidate }) {
+  return Math.max(0, ['', 'function', 'chunk'].indexOf(candidate.kind));
+}
+
+/**
+ * Code that undoes an edit, or only hands a hook on, is no hook.
+ *
+ * @param {Tried} hook
+ */
+function isWorthListing({ status, candidate, fault }) {
+  if (candidate.kind === 'chunk') return status !== 'idle' && status !== 'unreached';
+  return status !== 'idle' && !(status === 'unreached' && fault?.lacks === 'argument');
+}
+
+/**
+ * Narrows the hooks down by one sign after another, as long as any has it.
+ *
+ * @param {Tried[]} hooks
+ * @param {string | null} base
+ */
+function likeliest(hooks, base) {
+  const kin = (/** @type {unknown} */ name) => (name === 'physical' ? 'standard' : name);
+  /** @type {((hook: Tried) => unknown)[]} */
+  const signs = [
+    (hook) => hook.status !== 'idle' && hook.status !== 'unreached',
+    // An export that cannot even be called is not what a wrapper is for.
+    (hook) => hook.candidate.kind !== 'value' || hook.status !== 'failed',
+    (hook) => hook.status !== 'idle',
+    (hook) => tier(hook) === 0,
+    (hook) => tier(hook) === 1,
+    (hook) => !hook.ownBase || kin(hook.ownBase) === kin(base),
+    (hook) => base !== null && hook.ownBase === base,
+    (hook) => hook.candidate.kind === 'function' && hook.candidate.names.includes('default'),
+  ];
+  let left = hooks;
+  for (const sign of signs) {
+    if (left.some(sign)) left = left.filter(sign);
   }
+  return left.every(({ status }) => status === 'idle') ? left.slice(0, 1) : left;
+}
+
+/**
+ * @template {(...list: string[]) => unknown} T
+ * @param {T} ask
+ */
+function cached(ask) {
+  const answers = new Map();
+  return /** @type {T} */ (
+    (...list) => {
+      const key = list.join('\n');
+      if (!answers.has(key)) answers.set(key, ask(...list));
+      return answers.get(key);
+    }
+  );
 }

@@ -1,9 +1,10 @@
-// Describes what a hook has done, as the `Outcome` of `src/import/run.rs`.
+// Describes what a hook has done, as the `Outcome` of `run.rs`.
 
 import * as THREE from 'three';
-import { isStandIn } from './stand-ins.js';
-import { textureFiles } from './three.js';
-import { chunks, stockChunks } from './trace.js';
+import { isMap } from '../../../library/three/js/materials.js';
+import { MARK, isStandIn } from './stand-ins.js';
+import { objects, textureFiles } from './three.js';
+import { chunks, stockChunks, trace } from './trace.js';
 
 const INCLUDE = /^[ \t]*#include +<([\w./]+)>/gm;
 const LARGEST_FLOAT = 3.4e38;
@@ -13,24 +14,27 @@ const finite = (value) => Math.max(-LARGEST_FLOAT, Math.min(value, LARGEST_FLOAT
 
 /**
  * @param {string} shader A stage as the hook left it.
- * @param {Set<string>} read The chunks that the user's code read.
+ * @param {string} stock That stage as it was.
  */
-export function describeStage(shader, read) {
-  /** @type {(text: string, open: string[], isKept: (name: string) => boolean) => string} */
+export function describeStage(shader, stock) {
+  const read = new Set(trace.read);
+  /** @type {(text: string, open: string[], isKept: boolean) => string} */
   const expand = (text, open, isKept) =>
     text.replace(INCLUDE, (line, name) => {
       const chunk = chunks[name] ?? THREE.ShaderChunk[name];
       if (chunk === undefined) return line;
       if (open.includes(name)) throw new Error(`the chunk ${name} includes itself`);
       const expanded = expand(String(chunk), [...open, name], isKept);
-      if (expanded === stockChunks[name] && isKept(name)) return line;
+      if (expanded === stockChunks[name] && isKept) return line;
       read.add(name);
       return expanded;
     });
 
   // Chunks that were edited in place are inlined, and those that were inlined unchanged are included again.
-  let text = expand(shader, [], () => true);
-  const inlined = [...read].filter((name) => stockChunks[name]?.trim());
+  // Some have the same text as a chunk of the other stage, so only this stage's own are.
+  let text = expand(shader, [], true);
+  const own = includedBy([stock], stockChunks);
+  const inlined = [...read].filter((name) => own.has(name) && stockChunks[name]?.trim());
   inlined.sort((a, b) => stockChunks[b].length - stockChunks[a].length);
   for (const name of [...inlined, ...inlined]) {
     const [before, after, ...more] = text.split(stockChunks[name].trim());
@@ -40,21 +44,44 @@ export function describeStage(shader, read) {
   return {
     text: text.replace(/^[ \t]*#include +<[\w./]+>(?=[ \t]*[^\s/])/gm, '$&\n'),
     opened: [...read],
-    expanded: expand(shader, [], () => false),
+    expanded: expand(shader, [], false),
   };
 }
 
 /**
- * The chunks that the user's code has edited, and that the shaders do not include at any depth.
+ * The chunks that some shaders include, at any depth.
  *
  * @param {string[]} shaders
+ * @param {Record<string, unknown>} library
  */
-export function editedElsewhere(shaders) {
+export function includedBy(shaders, library) {
   /** @type {(text: unknown) => string[]} */
   const includes = (text) => [...String(text).matchAll(INCLUDE)].map(([, name]) => name);
   const included = new Set(shaders.flatMap(includes));
-  for (const name of included) includes(chunks[name]).forEach((inner) => included.add(inner));
-  return Object.keys(chunks).filter((name) => chunks[name] !== stockChunks[name] && !included.has(name));
+  for (const name of included) includes(library[name]).forEach((inner) => included.add(inner));
+  return included;
+}
+
+/**
+ * The variant keys that a material has on, by itself or by every mesh that uses it.
+ *
+ * @param {any} material
+ */
+export function describeNeeds(material) {
+  if (!(material instanceof THREE.Material)) return [];
+  /** @type {[string, any][]} */
+  const properties = Object.entries(material);
+  const maps = properties.filter(([key, value]) => isMap(key) && value).map(([key]) => key);
+  const meshes = objects.filter((object) => [object.material].flat().includes(material));
+  /** @type {Record<string, (mesh: any) => unknown>} */
+  const features = {
+    instancing: (mesh) => mesh.isInstancedMesh,
+    instanceColor: (mesh) => mesh.isInstancedMesh && mesh.instanceColor,
+    batching: (mesh) => mesh.isBatchedMesh,
+    skinning: (mesh) => mesh.isSkinnedMesh,
+  };
+  const ofMeshes = Object.keys(features).filter((key) => meshes.length > 0 && meshes.every(features[key]));
+  return [...maps, ...(material.vertexColors === true ? ['vertexColors'] : []), ...ofMeshes];
 }
 
 /**
@@ -69,24 +96,23 @@ export function describeUniforms(uniforms, stock) {
   /** @type {(entry: [string, unknown]) => boolean} */
   const isNew = ([name, value]) =>
     !Object.hasOwn(stock, name) || JSON.stringify(value) !== JSON.stringify(describeValue(stock[name].value));
-  return Object.fromEntries(described.filter(isNew));
+  return Object.fromEntries(described.filter(([name]) => !name.includes(MARK)).filter(isNew));
 }
 
 /**
  * The defines that the user's code has set, as `[defines]` spells them.
  *
- * @param {any} shader
- * @param {any} stock A new material of the base.
+ * @param {Record<string, unknown>} defines
+ * @param {any[]} stock New materials, whose defines are three.js's own.
  */
-export function describeDefines({ material, defines }, stock) {
-  const Material = isStandIn(material) ? undefined : THREE[material.type];
-  const usual = { ...stock.defines, ...(Material && new Material().defines) };
+export function describeDefines(defines, stock) {
+  const usual = Object.assign({}, ...stock.map((material) => material.defines));
   /** @type {(value: unknown) => unknown} */
   const spell = (value) => {
     if (value === '' || value === false) return value === '';
     return typeof value === 'number' && Math.abs(value) < 1e15 ? value : String(value);
   };
-  const own = Object.entries({ ...material.defines, ...defines }).filter(([name, value]) => usual[name] !== value);
+  const own = Object.entries(defines).filter(([name, value]) => usual[name] !== value);
   return Object.fromEntries(own.map(([name, value]) => [name, spell(value)]));
 }
 
@@ -100,14 +126,25 @@ export function describeDefines({ material, defines }, stock) {
 function describeValue(value, depth = 0) {
   if (typeof value === 'boolean') return { bool: value };
   if (typeof value === 'number') return Number.isNaN(value) ? null : { number: finite(value) };
-  if (!value || typeof value !== 'object' || isStandIn(value) || depth > 8) return null;
-  if (value.isTexture) return { texture: textureFiles.get(value) ?? null };
-  if (value.isColor) {
+  if (!value || typeof value !== 'object' || depth > 8) return null;
+  if (value.isTexture === true) return { texture: textureFiles.get(value) ?? null };
+  const types = [
+    THREE.Color,
+    THREE.Quaternion,
+    THREE.Vector2,
+    THREE.Vector3,
+    THREE.Vector4,
+    THREE.Matrix3,
+    THREE.Matrix4,
+  ];
+  if (types.some((type) => value instanceof type)) {
+    const numbers = value.toArray();
+    // One that was made from a stand-in has stand-ins in it.
+    if (numbers.some((/** @type {unknown} */ number) => isStandIn(number) || Number.isNaN(Number(number)))) return null;
+    if (!value.isColor) return { vector: numbers.map(Number).map(finite) };
     const hex = `#${value.getHexString()}`;
-    return { color: [value.toArray(), new THREE.Color(hex).equals(value) ? hex : null] };
+    return { color: [numbers.map(Number).map(finite), new THREE.Color(hex).equals(value) ? hex : null] };
   }
-  const numbers = value.isQuaternion || /^(Vector|Matrix)\d$/.test(value.constructor?.name) ? value.toArray() : null;
-  if (numbers) return numbers.some(Number.isNaN) ? null : { vector: numbers.map(finite) };
   if (Array.isArray(value) || ArrayBuffer.isView(value)) {
     const items = Array.from(/** @type {any} */ (value), (item) => describeValue(item, depth + 1));
     return items.includes(null) ? null : { list: items };

@@ -1,6 +1,7 @@
-// Watches what the user's code searches for in shader text, and which chunks it reads.
+// Watches what the user's code searches for in shader text, and what it does to three.js's chunks.
 
 import * as THREE from 'three';
+import { isStandIn } from './stand-ins.js';
 
 /**
  * @typedef {object} Search
@@ -8,42 +9,68 @@ import * as THREE from 'three';
  * @property {boolean} isRegex
  * @property {string} text What was searched in.
  * @property {string} stack
- * @property {boolean} isFound
+ * @property {string} [found] The first match.
+ * @property {string} [replacement] As it was given, if it is text.
  * @property {[string, string]} [change] What a single match was, and what it became.
  */
 
-/** @type {Search[]} */
-export const searches = [];
-/** @type {Set<string>} */
-export const chunksRead = new Set();
 /** @type {Record<string, string>} */
 export const stockChunks = { ...THREE.ShaderChunk };
-/** The stock chunks as they are now. Reading them here does not count as the user's. */
+/** @type {Record<string, any>} The stock chunks as they are now. Reading them here does not count as the user's. */
 export const chunks = { ...stockChunks };
+/** @type {Record<string, any>} */
+export const stockPrograms = {};
+for (const [name, program] of Object.entries(THREE.ShaderLib)) {
+  stockPrograms[name] = { ...program, uniforms: THREE.UniformsUtils.clone(program.uniforms) };
+}
 
-const { replace, replaceAll, split } = String.prototype;
-/** Chunks, and what was made of them. A whole shader is known by its look. */
-const chunkTexts = new Set();
+export const trace = {
+  /** @type {Search[]} */
+  searches: [],
+  /** @type {Set<string>} The chunks that were read. */
+  read: new Set(),
+  /** @type {Map<string, string>} The stack of the last write to each chunk. */
+  written: new Map(),
+  /** @type {Set<unknown>} The library's texts, and what was made of them. */
+  texts: new Set(),
+  /** While a hook runs, any text that looks like a shader counts. */
+  isInHook: false,
+};
 
+const { indexOf, lastIndexOf, replace, replaceAll, split } = String.prototype;
+
+for (const name in chunks) {
+  Object.defineProperty(THREE.ShaderChunk, name, {
+    get() {
+      trace.read.add(name);
+      trace.texts.add(chunks[name]);
+      return chunks[name];
+    },
+    set(edited) {
+      trace.written.set(name, new Error().stack ?? '');
+      chunks[name] = edited;
+    },
+  });
+}
+
+/** Makes the library stock again, and starts a new trace. */
 export function startWatching() {
-  for (const name in chunks) {
-    Object.defineProperty(THREE.ShaderChunk, name, {
-      get() {
-        chunksRead.add(name);
-        chunkTexts.add(chunks[name]);
-        return chunks[name];
-      },
-      set(edited) {
-        chunks[name] = edited;
-      },
-    });
+  Object.assign(chunks, stockChunks);
+  for (const name of Object.keys(THREE.ShaderChunk).filter((name) => !(name in stockChunks))) {
+    delete THREE.ShaderChunk[name];
   }
-  const methods = { replace: watched(replace), replaceAll: watched(replaceAll), split: watched(split) };
-  Object.assign(String.prototype, methods);
+  Object.assign(trace, { searches: [], read: new Set(), written: new Map(), texts: new Set(), isInHook: false });
+  for (const [name, program] of Object.entries(stockPrograms)) {
+    THREE.ShaderLib[name] = { ...program, uniforms: THREE.UniformsUtils.clone(program.uniforms) };
+    trace.texts.add(program.vertexShader).add(program.fragmentShader);
+  }
+  for (const method of [indexOf, lastIndexOf, replace, replaceAll, split]) {
+    Object.assign(String.prototype, { [method.name]: watched(method) });
+  }
 }
 
 export function stopWatching() {
-  Object.assign(String.prototype, { replace, replaceAll, split });
+  Object.assign(String.prototype, { indexOf, lastIndexOf, replace, replaceAll, split });
 }
 
 /** @param {Function} method */
@@ -51,23 +78,75 @@ function watched(method) {
   /** @type {(this: string, pattern: any, argument: unknown) => any} */
   return function (pattern, argument) {
     const [text, result] = [String(this), method.call(this, pattern, argument)];
+    const isShader = trace.texts.has(text) || (trace.isInHook && /void main|#include </.test(text));
     const isRegex = pattern instanceof RegExp;
-    if (!(isRegex || typeof pattern === 'string') || !(chunkTexts.has(text) || /void main|#include </.test(text))) {
-      return result;
-    }
-    const source = isRegex ? pattern.source : replace.call(pattern, /[\W]/g, (/** @type {string} */ c) => `\\${c}`);
+    // An `indexOf` that finds nothing is usually a test.
+    if (!isShader || !(isRegex || typeof pattern === 'string' || isStandIn(pattern)) || result === -1) return result;
+
+    const source = isRegex ? pattern.source : replace.call(String(pattern), /\W/g, (c) => `\\${c}`);
     const every = new RegExp(source, isRegex && pattern.global ? pattern.flags : `${isRegex ? pattern.flags : ''}g`);
     const [first, second] = text.matchAll(every);
     /** @type {Search} */
-    const search = { pattern: String(pattern), isRegex, text, stack: new Error().stack ?? '', isFound: Boolean(first) };
+    const search = { pattern: String(pattern), isRegex, text, stack: new Error().stack ?? '', found: first?.[0] };
     if (typeof result === 'string') {
-      chunkTexts.add(result);
-      const after = text.length - first?.index - first?.[0].length;
+      trace.texts.add(result);
+      if (typeof argument === 'string') search.replacement = argument;
       if (first && !(second && (method === replaceAll || (isRegex && pattern.global)))) {
-        search.change = [first[0], result.slice(first.index, result.length - after)];
+        const behind = text.length - first.index - first[0].length;
+        search.change = [first[0], result.slice(first.index, result.length - behind)];
       }
     }
-    searches.push(search);
+    trace.searches.push(search);
     return result;
   };
+}
+
+/**
+ * The searches that found nothing, and that were meant to.
+ *
+ * @param {(stack: string) => boolean} isInPackage
+ */
+export function misses(isInPackage) {
+  const hits = trace.searches.filter((search) => search.found !== undefined);
+  /** @type {(search: Search) => boolean} */
+  const isHarmless = (search) =>
+    isCleanUp(search) ||
+    // A library's regex is written for any shader.
+    (search.isRegex && isInPackage(search.stack)) ||
+    hits.some((hit) => isSameCall(hit, search) || isAlternative(hit, search));
+  const missed = trace.searches.filter((search) => search.found === undefined && !isHarmless(search));
+  return missed.filter((search, index) => missed.findIndex((first) => isSameCall(first, search)) === index);
+}
+
+/**
+ * Whether it looks only for white space, comments or punctuation.
+ *
+ * @param {Search} search
+ */
+function isCleanUp({ pattern, isRegex }) {
+  const words = isRegex ? pattern.replace(/\/\w*$|\\.|\[[^\]]*\]/g, '') : pattern;
+  return !/[a-z]{2}/i.test(words);
+}
+
+/**
+ * One line may run for both stages, or in a loop until it finds no more.
+ *
+ * @param {Search} a
+ * @param {Search} b
+ */
+function isSameCall(a, b) {
+  const line = (/** @type {Search} */ { stack }) => /file:.*/.exec(stack)?.[0];
+  return a.pattern === b.pattern && line(a) === line(b);
+}
+
+/**
+ * A hook for several releases puts the same code at a chunk's old name and at its new one.
+ *
+ * @param {Search} a
+ * @param {Search} b
+ */
+function isAlternative(a, b) {
+  const code = (/** @type {Search} */ { replacement, pattern }) => replacement?.replace(pattern, '$$&').trim() ?? '';
+  const isVertex = (/** @type {Search} */ { text }) => text.includes('_vertex>');
+  return code(a).length > '$&'.length && code(a) === code(b) && isVertex(a) === isVertex(b);
 }
