@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::lint::{self, Coverage, UncheckedCode};
-use super::{ArrayLengths, CheckedProgram, Checker, Program, Swept, compare_with_library};
+use super::{ArrayLengths, CheckedProgram, Checker, Program, ProofCoverage, Swept, compare_with_library};
 use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::variant::{Setting, Variant};
 use crate::graft::Graft;
@@ -27,7 +29,8 @@ pub enum Depth {
 pub struct Outcome<'a> {
     pub diagnostics: Vec<Diagnostic>,
     pub programs: usize,
-    /// One for each base that was swept.
+    /// One of each for each base, if the material was to be proved.
+    pub coverage: Vec<ProofCoverage>,
     pub sweeps: Vec<Swept>,
     /// Present unless there is an error.
     pub checked: Option<CheckedMaterial<'a>>,
@@ -69,15 +72,27 @@ pub fn check_material<'a>(
     let is_swept = depth == Depth::Swept;
     let coverages: Vec<_> = grafts.iter().map(Coverage::new).collect();
     let mut array_lengths = ArrayLengths::default();
-    for (graft, coverage) in grafts.iter().zip(&coverages) {
-        let checked = super::check(graft, &listed, is_swept, checker, coverage);
-        if let Some(variant) = with_shadows(graft, &listed, checked.swept.is_some()) {
+    let check = |(graft, coverage)| super::check(graft, &listed, is_swept, checker, coverage);
+    let results: Vec<_> = grafts.par_iter().zip(&coverages).map(check).collect();
+    if is_swept {
+        let is_sound = !outcome.diagnostics.iter().any(Diagnostic::is_error);
+        let proofs = grafts
+            .iter()
+            .zip(&results)
+            .map(|(graft, checked)| (graft, checked.proof.as_ref(), is_sound && checked.is_sound()));
+        match ProofCoverage::of_material(&proofs.collect::<Vec<_>>()) {
+            Ok(coverage) => outcome.coverage = coverage,
+            Err(error) => outcome.diagnostics.extend(error.diagnostics),
+        }
+    }
+    for ((graft, coverage), checked) in grafts.iter().zip(&coverages).zip(results) {
+        if let Some(variant) = with_shadows(graft, &listed, checked.proof.is_some()) {
             outcome.diagnostics.extend(lint::stale_shadow(graft, coverage, &variant));
         }
         outcome.diagnostics.extend(checked.diagnostics);
         outcome.programs += checked.programs;
         if graft.subject.pass == Pass::Color {
-            outcome.sweeps.extend(checked.swept);
+            outcome.sweeps.extend(checked.proof.as_ref().map(Swept::from));
         }
         array_lengths.merge(checked.array_lengths);
     }

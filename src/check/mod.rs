@@ -9,11 +9,12 @@ pub mod lint;
 mod listed_types;
 mod material;
 mod program;
+mod prove;
 mod reference;
 mod shaders;
-mod sweep;
 mod translate;
 mod trial;
+mod unhandled;
 
 use std::sync::atomic::Ordering;
 
@@ -21,9 +22,10 @@ pub use array_lengths::ArrayLengths;
 pub use checker::{Checker, Progress, Texts, Verdict};
 pub use material::{CheckedMaterial, Depth, Outcome, check_material};
 pub use program::Program;
+use prove::Proof;
+pub use prove::{ProofCoverage, Summary, Swept};
 use reference::compare_with_library;
 pub use shaders::{CheckedShaders, check_shaders};
-pub use sweep::Swept;
 pub use translate::{CheckedProgram, Translation};
 use trial::{Origin, Trials};
 
@@ -37,35 +39,43 @@ use crate::library::Pass;
 struct GraftOutcome {
     pub diagnostics: Vec<Diagnostic>,
     pub programs: usize,
-    pub swept: Option<Swept>,
+    pub proof: Option<Proof>,
     pub array_lengths: ArrayLengths,
 }
 
-/// Checks the listed variants, and then those of a sweep.
+impl GraftOutcome {
+    /// Whether no variant was found to fail because of the patches.
+    fn is_sound(&self) -> bool {
+        !self.diagnostics.iter().any(|found| found.is_error() || found.code == Code::UnhandledFeature)
+    }
+}
+
+/// Checks the listed variants, and then with `sweep` proves all the others.
 fn check(graft: &Graft, listed: &[Variant], sweep: bool, checker: &Checker, coverage: &Coverage) -> GraftOutcome {
     let trials = Trials::new(graft, checker, coverage);
-    trials.run(listed, Origin::Listed, |_| ());
+    trials.run(listed, Origin::Listed);
     let grounds: Vec<_> = listed.iter().map(|variant| graft.subject.pass.reached_by(variant.clone())).collect();
     let has_shadows = |variant: &Variant| variant.features.get("shadows").is_some_and(Setting::is_on);
     if graft.subject.pass != Pass::Color && (sweep || !listed.iter().any(has_shadows)) {
         // The emitted module brings the shadow programs, so they never go unchecked.
-        trials.run(if sweep { &grounds } else { &grounds[..1] }, Origin::Swept, |_| ());
+        trials.run(if sweep { &grounds } else { &grounds[..1] }, Origin::Swept);
     }
-    let (swept, mut diagnostics) = match (sweep && !trials.has_listed_errors()).then(|| sweep::sweep(&trials, &grounds))
-    {
-        Some(Err(error)) => (None, error.diagnostics),
-        swept => (swept.and_then(Result::ok), Vec::new()),
-    };
-    let programs = trials.programs.load(Ordering::Relaxed);
+    let proof = (sweep && !trials.has_listed_errors()).then(|| prove::prove(&trials, listed));
+    let mut diagnostics: Vec<_> = proof.iter().flat_map(|proof| proof.diagnostics(graft)).collect();
+    // The proof starts from a variant that has been counted.
+    let proved = proof.as_ref().map_or(0, |proof| proof.programs.saturating_sub(1));
+    let programs = trials.programs.load(Ordering::Relaxed) + proved;
     let array_lengths = std::mem::take(&mut *trials.array_lengths.lock().unwrap());
     let (findings, refusals) = trials.finish();
+    let (findings, unhandled): (Vec<_>, Vec<_>) = findings.into_iter().partition(|found| found.unhandled.is_empty());
     diagnostics.extend(blame::diagnose_all(&findings, graft, checker));
+    diagnostics.extend(unhandled::diagnose(&unhandled, graft, checker));
     diagnostics.extend(refusals.into_iter().filter_map(|(origin, variant, refusal)| match (origin, refusal.code) {
         (Origin::Swept, Code::ImpossibleVariant) => None,
         (Origin::Swept, Code::LibraryFault) => Some(graft.present(refusal, None, Some(&variant))),
         _ => Some(place_refusal(refusal, &variant, graft, programs > 0)),
     }));
-    GraftOutcome { diagnostics, programs, swept, array_lengths }
+    GraftOutcome { diagnostics, programs, proof, array_lengths }
 }
 
 /// The errors of one program, for a caller that does not go through variants.
@@ -77,6 +87,7 @@ pub fn diagnose_program(program: &Program, verdict: &Verdict, checker: &Checker)
     let finding = |fault| trial::Finding {
         fault,
         is_stock: false,
+        unhandled: Default::default(),
         rank: rank.clone(),
         variant: variant.clone(),
         setup: setup.clone(),

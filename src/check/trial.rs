@@ -10,12 +10,15 @@ use rustc_hash::FxHashMap;
 use super::fault::{Fault, Key, Program};
 use super::{ArrayLengths, Checker};
 use crate::base::diagnostic::{Code, Diagnostic, Result};
-use crate::base::variant::{Setting, Variant};
+use crate::base::source::Span;
+use crate::base::stage::Stage;
+use crate::base::variant::{Setting, Settings, Variant};
 use crate::check::lint::Coverage;
+use crate::glsl::Detail;
 use crate::graft::Graft;
 use crate::library::Setup;
 
-/// Whether the user asked for a variant, or the sweep made it up.
+/// Whether the user asked for a variant, or the proof made it up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Origin {
     Listed,
@@ -46,6 +49,9 @@ pub struct Finding {
     pub fault: Fault,
     /// Whether the same variant has it with no patch.
     pub is_stock: bool,
+    /// If it is in a chunk that own sources include, under features that they did not ask for: the `needs` that would
+    /// rule those out.
+    pub unhandled: Settings,
     pub rank: Rank,
     pub variant: Variant,
     pub setup: Setup,
@@ -78,28 +84,26 @@ impl<'a> Trials<'a> {
         }
     }
 
-    /// Checks variants on all cores, and gives what `observe` makes of the setups of each.
-    pub fn run<T: Send>(&self, variants: &[Variant], origin: Origin, observe: impl Fn(&[Setup]) -> T + Sync) -> Vec<T> {
+    /// Checks variants on all cores.
+    pub fn run(&self, variants: &[Variant], origin: Origin) {
         self.checker.progress.expect(variants.len());
-        let attempt = |(index, variant): (usize, &Variant)| {
-            let setups = self.graft.setups(variant).and_then(|setups| {
-                setups.iter().try_for_each(|setup| self.try_setup(index, variant, setup, origin))?;
-                Ok(setups)
-            });
-            self.checker.progress.advance();
-            observe(&setups.unwrap_or_else(|error| {
+        variants.par_iter().enumerate().for_each(|(index, variant)| {
+            if let Err(error) = self.try_variant(index, variant, origin) {
                 self.refuse(error.diagnostics, variant, Rank::new(variant, None, origin, index));
-                Vec::new()
-            }))
-        };
-        variants.par_iter().enumerate().map(attempt).collect()
+            }
+            self.checker.progress.advance();
+        });
     }
 
-    /// The smallest variant of each fault that only swept variants have.
-    pub fn swept_failures(&self) -> Vec<Variant> {
-        let findings = self.findings.lock().unwrap();
-        let swept = findings.values().filter(|finding| finding.rank.origin == Origin::Swept);
-        swept.map(|finding| finding.variant.clone()).collect()
+    /// Checks a variant past the proof's bound, in which running out of a GPU's room is no fault.
+    pub fn try_beyond(&self, variant: &Variant) {
+        for setup in self.graft.setups(variant).unwrap_or_default() {
+            for (fault, is_stock) in self.examine(variant, &setup).unwrap_or_default().iter() {
+                if !fault.is_exhaustion() {
+                    self.keep(fault, *is_stock, (variant, &setup), Origin::Swept, Settings::new());
+                }
+            }
+        }
     }
 
     /// Whether the library has refused a variant that the user listed.
@@ -119,44 +123,79 @@ impl<'a> Trials<'a> {
         (findings, refusals.into_iter().map(|(_, (rank, variant, fault))| (rank.origin, variant, fault)).collect())
     }
 
-    fn try_setup(&self, index: usize, variant: &Variant, setup: &Setup, origin: Origin) -> Result<()> {
-        self.programs.fetch_add(1, Ordering::Relaxed);
+    /// The faults of one program. They are not kept.
+    pub fn examine(&self, variant: &Variant, setup: &Setup) -> Result<Faults> {
         let hash = hash_of(setup);
-        let known = self.verdicts.lock().unwrap().get(&hash).cloned();
-        let faults = match known {
-            Some(faults) => faults,
-            None => {
-                let program = Program::assemble(self.graft, variant, setup)?;
-                let verdict = self.checker.judge(program.texts(), false);
-                self.coverage.mark(&program, &verdict);
-                self.array_lengths.lock().unwrap().merge(ArrayLengths::of(&verdict));
-                let faults: Arc<[_]> = self.compare_with_stock(program.faults(&verdict), variant, setup).into();
-                self.verdicts.lock().unwrap().insert(hash, faults.clone());
-                faults
-            }
-        };
-        for (fault, is_stock) in faults.iter() {
-            let (key, rank) = ((fault.key.clone(), *is_stock), Rank::new(variant, Some(setup), origin, index));
-            let mut findings = self.findings.lock().unwrap();
-            if findings.get(&key).is_none_or(|smallest| rank < smallest.rank) {
-                let (fault, variant, setup) = (fault.clone(), variant.clone(), setup.clone());
-                findings.insert(key, Finding { fault, is_stock: *is_stock, rank, variant, setup });
+        if let Some(known) = self.verdicts.lock().unwrap().get(&hash) {
+            return Ok(known.clone());
+        }
+        let program = Program::assemble(self.graft, variant, setup)?;
+        let verdict = self.checker.judge(program.texts(), false);
+        self.coverage.mark(&program, &verdict);
+        self.array_lengths.lock().unwrap().merge(ArrayLengths::of(&verdict));
+        let faults: Arc<[_]> = self.compare_with_stock(program.faults(&verdict), variant, setup).into();
+        self.verdicts.lock().unwrap().insert(hash, faults.clone());
+        Ok(faults)
+    }
+
+    /// Keeps a fault, unless a smaller variant has it. For `unhandled`, see [`Finding`].
+    pub fn keep(
+        &self,
+        fault: &Fault,
+        is_stock: bool,
+        program: (&Variant, &Setup),
+        origin: Origin,
+        unhandled: Settings,
+    ) {
+        self.keep_ranked(fault, is_stock, program, Rank::new(program.0, Some(program.1), origin, 0), unhandled);
+    }
+
+    /// The same program with no patches. Own sources count as patches, so they have none.
+    pub fn stock(&self) -> Option<&Graft> {
+        self.graft.base()?;
+        self.stock.get_or_init(|| self.graft.stock().ok()).as_ref()
+    }
+
+    /// Where the stock program of a setup first fails to compile or link, if it does.
+    pub fn stock_refusal(&self, variant: &Variant, setup: &Setup) -> Option<(Stage, Span)> {
+        let stock = self.stock()?;
+        let setups = stock.setups(variant).ok()?;
+        let program = Program::assemble(stock, variant, setups.iter().find(|other| other.side == setup.side)?).ok()?;
+        let verdict = self.checker.judge(program.texts(), false);
+        let first = verdict.problems.first()?;
+        let is_unlinked = first.code == Code::Link && !matches!(first.detail, Detail::Exhausted { .. });
+        (verdict.shaders().is_none() || is_unlinked).then(|| (first.place.stage, program.origin(&first.place)))
+    }
+
+    fn try_variant(&self, index: usize, variant: &Variant, origin: Origin) -> Result<()> {
+        for setup in self.graft.setups(variant)? {
+            self.programs.fetch_add(1, Ordering::Relaxed);
+            for (fault, is_stock) in self.examine(variant, &setup)?.iter() {
+                let rank = Rank::new(variant, Some(&setup), origin, index);
+                self.keep_ranked(fault, *is_stock, (variant, &setup), rank, Settings::new());
             }
         }
         Ok(())
     }
 
+    fn keep_ranked(&self, fault: &Fault, is_stock: bool, program: (&Variant, &Setup), rank: Rank, unhandled: Settings) {
+        let key = (fault.key.clone(), is_stock);
+        let mut findings = self.findings.lock().unwrap();
+        if findings.get(&key).is_none_or(|smallest| rank < smallest.rank) {
+            let (fault, variant, setup) = (fault.clone(), program.0.clone(), program.1.clone());
+            findings.insert(key, Finding { fault, is_stock, unhandled, rank, variant, setup });
+        }
+    }
+
     fn compare_with_stock(&self, faults: Vec<Fault>, variant: &Variant, setup: &Setup) -> Vec<(Fault, bool)> {
-        let stock = faults
-            .iter()
-            .any(|fault| !fault.span.is_users())
-            .then(|| self.stock.get_or_init(|| self.graft.stock().ok()));
-        let keys = stock
-            .and_then(Option::as_ref)
-            .map(|stock| self.checker.fault_keys(stock, variant, setup))
-            .unwrap_or_default();
-        let judged = faults.into_iter().map(|fault| (!fault.span.is_users() && keys.contains(&fault.key), fault));
-        judged.map(|(is_stock, fault)| (fault, is_stock)).collect()
+        let mut keys = Vec::new();
+        if faults.iter().any(|fault| !fault.span.is_users())
+            && let Some(stock) = self.stock()
+        {
+            keys = self.checker.fault_keys(stock, variant, setup);
+        }
+        let is_stock = |fault: &Fault| !fault.span.is_users() && keys.contains(&fault.key);
+        faults.into_iter().map(|fault| (fault.clone(), is_stock(&fault))).collect()
     }
 
     fn refuse(&self, diagnostics: Vec<Diagnostic>, variant: &Variant, rank: Rank) {
@@ -167,6 +206,13 @@ impl<'a> Trials<'a> {
                 refusals.insert(key, (rank.clone(), variant.clone(), diagnostic));
             }
         }
+    }
+}
+
+impl Fault {
+    /// Whether the program is valid, but takes more room than the GPU has.
+    pub fn is_exhaustion(&self) -> bool {
+        matches!(self.problem.detail, Detail::Exhausted { .. })
     }
 }
 

@@ -8,7 +8,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::print::{self, BAD, BOLD, Format, GOOD, Reporting, counted};
 use crate::base::diagnostic::{Result, Severity};
-use crate::check::Progress;
+use crate::check::{Progress, Summary};
 use crate::driver::{self, Job, MaterialReport, Mode, Report, Session};
 use crate::glsl::WebGl;
 use crate::project::Target;
@@ -117,12 +117,11 @@ impl Progress for ProgressBar {
 
 fn summarize(report: &Report, job: &Job) {
     let libraries: IndexSet<_> = report.materials.iter().map(|outcome| outcome.library.as_str()).collect();
-    for outcome in &report.materials {
-        let on = if libraries.len() > 1 { format!(" on {}", outcome.library) } else { String::new() };
-        outcome
-            .sweeps
-            .iter()
-            .for_each(|swept| print::say(format!("{BOLD}swept{BOLD:#} {}{on}: {swept}", outcome.material)));
+    for bases in
+        report.coverage.chunk_by(|one, other| (&one.material, &one.library) == (&other.material, &other.library))
+    {
+        let on = if libraries.len() > 1 { format!(" on {}", bases[0].library) } else { String::new() };
+        print::say(format!("{BOLD}{}{BOLD:#}{on}: {}", bases[0].material, Summary(bases)));
     }
     let mut parts = vec![match libraries.first().filter(|_| libraries.len() == 1) {
         Some(library) => format!("{} on {library}", counted(report.programs, "program")),

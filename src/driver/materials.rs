@@ -62,6 +62,7 @@ impl<'a> Run<'a, '_> {
             let mut summary = MaterialReport::new(name, catalog.library.name());
             summary.programs = outcome.programs;
             summary.sweeps = outcome.sweeps;
+            self.checked.report.coverage.extend(outcome.coverage);
             let diagnostics = outcome.diagnostics.into_iter().map(|diagnostic| of_material(diagnostic, name));
             self.checked.report.add(summary, diagnostics.collect());
             self.checked.materials.extend(outcome.checked);

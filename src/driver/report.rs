@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::base::diagnostic::{Diagnostic, Severity};
 use crate::base::suggest::listed;
-use crate::check::Swept;
+use crate::check::{ProofCoverage, Swept};
 
 /// As it is, this is the output of `--format json`.
 #[derive(Debug, Default, Serialize)]
@@ -17,6 +17,9 @@ pub struct Report {
     pub diagnostics: Vec<Diagnostic>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub materials: Vec<MaterialReport>,
+    /// How far the proof went, for each base of each material that was to be proved.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub coverage: Vec<ProofCoverage>,
     /// Each folder that was built or verified, and how many of its files changed.
     #[serde(skip)]
     pub outputs: Vec<(PathBuf, usize)>,
@@ -64,6 +67,7 @@ impl Report {
         self.programs += other.programs;
         self.diagnostics.extend(other.diagnostics);
         self.materials.extend(other.materials);
+        self.coverage.extend(other.coverage);
         self.outputs.extend(other.outputs);
     }
 

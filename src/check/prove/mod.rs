@@ -1,0 +1,148 @@
+//! Proves that a graft compiles and links in every variant, or finds the variants in which it does not.
+//!
+//! The compiler is the only judge, and logic only chooses the variants that it sees. `docs/internals/proof.md` says
+//! why that is enough, and what it assumes.
+//!
+//! 1. `survey` asks the library about a sample of the `space`, and takes the answers apart into `facts`.
+//! 2. `text` reads the program and its stock in all variants at once. Each check that differs between the two is one
+//!    of the `obligations`: it has to be compiled in each case of the conditions that it rests on.
+//! 3. `model` learns the `law` of each fact that matters, and finds a variant for an open case, or that there is none.
+//! 4. `search` compiles those variants, and `witness` shrinks one that fails.
+
+mod coverage;
+mod facts;
+mod law;
+mod logic;
+mod model;
+mod obligations;
+mod sample;
+mod search;
+mod shrink;
+mod space;
+mod survey;
+mod text;
+mod witness;
+
+use std::collections::BTreeSet;
+
+pub use self::coverage::{ProofCoverage, Summary, Swept, Unproved};
+use self::obligations::Baseline;
+use self::search::Search;
+use self::space::{Space, with};
+use self::survey::Survey;
+use crate::base::limits;
+use crate::base::variant::{Setting, Variant};
+use crate::check::trial::Trials;
+use crate::glsl::outline::directives;
+use crate::graft::Graft;
+use crate::library::Feature;
+
+/// How far counts go when nothing in the patches asks for more.
+const LEAST_BOUND: usize = 4;
+
+/// How far the proof of one graft went. Its faults are in the trials.
+#[derive(Debug, Default)]
+pub struct Proof {
+    /// How many features were varied.
+    pub features: usize,
+    /// How far counts went.
+    pub bound: usize,
+    pub programs: usize,
+    /// The features that decide a condition that had to be tried both ways.
+    pub bearing: Vec<String>,
+    /// The macros that bear on the patches, and that no variant of this graft was seen to set.
+    pub unseen: BTreeSet<String>,
+    /// Why it stopped short, if it did.
+    pub unproved: Option<Unproved>,
+}
+
+pub fn prove(trials: &Trials, listed: &[Variant]) -> Proof {
+    let mut proof = Proof { bound: LEAST_BOUND, ..Proof::default() };
+    proof.unproved = run(trials, listed, &mut proof).err();
+    proof
+}
+
+fn run(trials: &Trials, listed: &[Variant], proof: &mut Proof) -> Result<(), Unproved> {
+    let graft = trials.graft;
+    let features = graft.catalog.library.features(&graft.subject)?;
+    let Some(ground) = ground(graft, listed, &features) else { return Ok(()) };
+    let first_setup = |graft: &Graft| graft.setups(&ground)?.into_iter().next().ok_or(Unproved::Refusals);
+    let stock = trials.stock().map(|stock| first_setup(stock).map(|setup| (stock, setup))).transpose()?;
+    let baseline = Baseline { stock, setup: first_setup(graft)? };
+
+    let mut may_grow = true;
+    loop {
+        let space = Space::new(graft, listed, &ground, &features, proof.bound);
+        proof.features = space.varied();
+        let mut survey = Survey::new(graft, &space)?;
+        let supposed = suppose_unseen_macros(&mut survey);
+        let mut search = Search::new(survey, trials, &baseline);
+        let outcome = search.run(may_grow);
+        proof.programs += search.programs;
+        let obligations = outcome?;
+        let needed = if space.axes.iter().any(|axis| axis.is_count) { obligations.bound } else { 0 };
+        if may_grow && obligations.bound > proof.bound {
+            may_grow = (proof.bound + 1..=limits::PROOF_COUNT).contains(&needed);
+            proof.bound = if may_grow { needed } else { proof.bound };
+            continue;
+        }
+
+        search.try_attributes(&obligations)?;
+        // Nobody has vouched for the text of a chunk folder, so each feature is also tried alone.
+        if graft.catalog.library.revision().is_none() {
+            for (axis, choice) in space.singles() {
+                search.attempt(&with(&space.ground(), axis, choice))?;
+            }
+        }
+        let axes = search.model.axes().into_iter().filter_map(|axis| space.axes.get(axis));
+        proof.bearing = axes.map(|axis| axis.key.clone()).collect();
+        let is_unseen =
+            |fact| search.survey.observations.values().flatten().all(|facts| survey::value_of(fact, facts) == 0);
+        let unseen = supposed.into_iter().filter(|&(fact, _)| search.bearing.contains(&fact) && is_unseen(fact));
+        proof.unseen = unseen.map(|(_, name)| name).collect();
+        if needed > proof.bound {
+            try_counts_alone(trials, &space, needed);
+            return Err(Unproved::Count(needed));
+        }
+        return Ok(());
+    }
+}
+
+/// A listed variant that has a program, or if there is none, one that differs from the first in one feature.
+fn ground(graft: &Graft, listed: &[Variant], features: &[Feature]) -> Option<Variant> {
+    let reaching = |variant: &Variant| graft.subject.pass.reached_by(variant.clone());
+    let has_program = |variant: &Variant| graft.setups(variant).is_ok_and(|setups| !setups.is_empty());
+    listed.iter().map(reaching).find(has_program).or_else(|| {
+        let first = reaching(&listed[0]);
+        let space = Space::new(graft, listed, &first, features, 1);
+        space.singles().map(|(axis, choice)| space.variant(&with(&space.ground(), axis, choice))).find(has_program)
+    })
+}
+
+/// Makes a fact of each macro that the text tests, and that neither it nor any prefix so far defines.
+fn suppose_unseen_macros(survey: &mut Survey) -> Vec<(usize, String)> {
+    let mut supposed = Vec::new();
+    for (stage, body) in survey.graft.body.iter() {
+        let (mut tested, mut defined) = (BTreeSet::new(), BTreeSet::new());
+        for line in directives(body) {
+            if line.name == "define" {
+                defined.extend(line.rest.split([' ', '\t', '(']).next());
+            }
+            tested.extend(line.condition().iter().flat_map(|condition| condition.tested()));
+        }
+        for name in tested.difference(&defined).filter(|name| !name.starts_with("__")) {
+            supposed.extend(survey.facts.suppose(stage, name).map(|fact| (fact, name.to_string())));
+        }
+    }
+    supposed
+}
+
+/// Past the bound, each count alone at least gets to the number that the patches care about.
+fn try_counts_alone(trials: &Trials, space: &Space, count: usize) {
+    let counts = space.axes.iter().filter(|axis| axis.is_count && axis.values.len() > LEAST_BOUND);
+    for axis in counts {
+        let mut variant = space.variant(&space.ground());
+        variant.set(&axis.key, Setting::Int(count.min(limits::LIGHTS) as i64));
+        trials.try_beyond(&variant);
+    }
+}

@@ -1,0 +1,197 @@
+//! The variants that a proof is about: an axis for each key, and a point for each choice of their values.
+
+use indexmap::IndexSet;
+
+use super::logic::{Choice, Formula, Logic, Variable};
+use crate::base::variant::{Setting, Variant};
+use crate::graft::Graft;
+use crate::library::{Feature, Kind, Pass};
+
+/// A choice for each axis, and then which of the variant's programs is meant. All zeros are the ground.
+pub type Point = Vec<Choice>;
+
+pub struct Space {
+    /// The variant that all others are spelt as changes to. It has a program.
+    ground: Variant,
+    /// The better witnesses of a fault come first.
+    pub axes: Vec<Axis>,
+    /// How far counts go.
+    pub bound: usize,
+}
+
+pub struct Axis {
+    pub key: String,
+    /// The ground's comes first.
+    pub values: Vec<Setting>,
+    /// The choice that is the library's default, if any is.
+    default: Option<Choice>,
+    /// Whether a variant spells it even at the default.
+    is_spelt: bool,
+    pub is_count: bool,
+    /// Whether own sources have to handle it, because the material asks for it.
+    pub is_asked_for: bool,
+    /// Choices of other axes under which it has an effect.
+    pub requires: Vec<(usize, Choice)>,
+    excludes: Vec<usize>,
+}
+
+impl Space {
+    /// A key of the `variants` table has the `listed` values, and any other feature all that `needs` allows.
+    pub fn new(graft: &Graft, listed: &[Variant], ground: &Variant, features: &[Feature], bound: usize) -> Space {
+        let feature_of = |key: &str| features.iter().find(|feature| feature.name == key);
+        let mut axes = Vec::new();
+        for (key, value) in ground.entries() {
+            if graft.material.variants.as_ref().is_some_and(|variants| variants.key(&key).is_some()) {
+                let of_key = |variant: &Variant| match key.strip_prefix("defines.") {
+                    Some(name) => variant.defines.get(name).cloned(),
+                    None => variant.features.get(&key).cloned(),
+                };
+                let values = [value.clone()].into_iter().chain(listed.iter().filter_map(of_key));
+                axes.push(Axis { is_asked_for: true, ..Axis::new(&key, values, feature_of(&key), true) });
+            }
+        }
+        for feature in features {
+            if axes.iter().all(|axis| axis.key != feature.name) {
+                axes.push(Axis::of_feature(feature, graft, ground, bound));
+            }
+        }
+
+        let index_of = |axes: &[Axis], key: &String| axes.iter().position(|axis| axis.key == *key);
+        for index in 0..axes.len() {
+            let Some(feature) = feature_of(&axes[index].key) else { continue };
+            let is_never_on =
+                |key| index_of(&axes, key).is_some_and(|other| !axes[other].values.iter().any(Setting::is_on));
+            if !axes[index].is_spelt && feature.implies.iter().any(is_never_on) {
+                axes[index].values.truncate(1);
+            }
+            axes[index].excludes = feature.excludes.iter().filter_map(|key| index_of(&axes, key)).collect();
+        }
+        for index in 0..axes.len() {
+            let requires = feature_of(&axes[index].key).into_iter().flat_map(|feature| &feature.requires);
+            let choice_of = |(key, value): (&String, &Setting)| {
+                let other = index_of(&axes, key)?;
+                Some((other, axes[other].values.iter().position(|known| known == value)? as Choice))
+            };
+            axes[index].requires = requires.filter_map(choice_of).collect();
+        }
+        Space { ground: ground.clone(), axes, bound }
+    }
+
+    pub fn ground(&self) -> Point {
+        vec![0; self.axes.len() + 1]
+    }
+
+    /// The index in a point of the choice between a variant's programs.
+    pub fn side(&self) -> usize {
+        self.axes.len()
+    }
+
+    pub fn choices(&self, axis: usize) -> Choice {
+        self.axes.get(axis).map_or(2, |axis| axis.values.len() as Choice)
+    }
+
+    /// How many features have more than one value.
+    pub fn varied(&self) -> usize {
+        self.axes.iter().filter(|axis| axis.values.len() > 1).count()
+    }
+
+    /// Each value of each axis but the ground's.
+    pub fn singles(&self) -> impl Iterator<Item = (usize, Choice)> + use<'_> {
+        (0..self.axes.len()).flat_map(|axis| (1..self.choices(axis)).map(move |choice| (axis, choice)))
+    }
+
+    pub fn variant(&self, point: &Point) -> Variant {
+        let mut variant = self.ground.clone();
+        for (axis, &choice) in self.axes.iter().zip(point).filter(|(_, choice)| **choice != 0) {
+            if axis.default == Some(choice) && !axis.is_spelt {
+                variant.features.shift_remove(&axis.key);
+            } else {
+                variant.set(&axis.key, axis.values[usize::from(choice)].clone());
+            }
+        }
+        variant
+    }
+
+    /// Whether no two of a point's features exclude each other.
+    pub fn is_possible(&self, point: &Point) -> bool {
+        let is_set = |axis: &usize| self.axes[*axis].default != Some(point[*axis]);
+        !(0..self.axes.len()).filter(is_set).any(|axis| self.axes[axis].excludes.iter().any(is_set))
+    }
+
+    /// The same as a formula.
+    pub fn possible(&self, logic: &mut Logic) -> Formula {
+        let mut possible = Formula::TRUE;
+        for (index, axis) in self.axes.iter().enumerate() {
+            for &other in &axis.excludes {
+                let is_unset = [index, other].map(|index| match self.axes[index].default {
+                    Some(default) => self.is(logic, index, default),
+                    None => Formula::FALSE,
+                });
+                let is_apart = logic.any(is_unset);
+                possible = logic.and(possible, is_apart);
+            }
+        }
+        possible
+    }
+
+    /// Unsets the features that one axis of a point excludes.
+    pub fn make_room(&self, point: &mut Point, axis: usize) {
+        let excluded = self.axes.get(axis).filter(|set| set.default != Some(point[axis]));
+        for &other in excluded.into_iter().flat_map(|set| &set.excludes) {
+            point[other] = self.axes[other].default.unwrap_or(0);
+        }
+    }
+
+    pub fn is(&self, logic: &mut Logic, axis: usize, choice: Choice) -> Formula {
+        logic.is(Variable::Axis(axis), choice.into(), self.choices(axis).into())
+    }
+}
+
+/// A point with one axis changed.
+pub fn with(point: &Point, axis: usize, choice: Choice) -> Point {
+    let mut changed = point.clone();
+    changed[axis] = choice;
+    changed
+}
+
+impl Axis {
+    fn new(key: &str, values: impl Iterator<Item = Setting>, feature: Option<&Feature>, is_spelt: bool) -> Axis {
+        let values: Vec<_> = values.collect::<IndexSet<_>>().into_iter().collect();
+        let is_default = |value: &Setting| {
+            feature.is_some_and(|feature| *value == feature.default || (!value.is_on() && !feature.default.is_on()))
+        };
+        Axis {
+            key: key.to_owned(),
+            default: values.iter().position(is_default).map(|choice| choice as Choice),
+            values,
+            is_spelt,
+            is_count: feature.is_some_and(|feature| feature.is_count),
+            is_asked_for: false,
+            requires: Vec::new(),
+            excludes: Vec::new(),
+        }
+    }
+
+    fn of_feature(feature: &Feature, graft: &Graft, ground: &Variant, bound: usize) -> Axis {
+        let mut values = vec![feature.default.clone()];
+        match feature.default {
+            Setting::Int(least) if feature.is_count => values.extend((least..=bound as i64).map(Setting::Int)),
+            _ => values.extend(feature.values.iter().cloned()),
+        }
+        let need = graft.material.needs.get(&feature.name);
+        values.retain(|value| need.is_none_or(|need| need.is_met_by(Some(value))));
+        let first = ground.features.get(&feature.name).unwrap_or(&feature.default);
+        // A shadow pass cannot do without the flags that it takes to reach it.
+        let reaching = graft.subject.pass.reached_by(Variant::default());
+        if graft.subject.pass != Pass::Color && reaching.features.get(&feature.name) == Some(&Setting::Bool(true)) {
+            values.clear();
+        }
+        let is_fog = feature.name == "fog" || feature.implies.iter().any(|key| key == "fog");
+        let is_asked_for = match graft.subject.kind {
+            Kind::Own { lights, fog, .. } => (lights && feature.is_lighting) || (fog && is_fog) || need.is_some(),
+            Kind::Base(_) => true,
+        };
+        let values = [first.clone()].into_iter().chain(values);
+        Axis { is_asked_for, ..Axis::new(&feature.name, values, Some(feature), need.is_some()) }
+    }
+}
