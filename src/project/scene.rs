@@ -24,8 +24,8 @@ pub struct Scene {
     pub renderer: Table<At<Value>>,
     /// An image that the picture must match. Only `render --update` writes it.
     pub golden: Option<At<Either<String, Golden>>>,
-    /// Each has a `type` (`ambient`, `hemisphere`, `directional`, `point` or `spot`), and may have a
-    /// `position`, a `target` and any other property of that three.js light.
+    /// Each has a `type` (`ambient`, `hemisphere`, `directional`, `point`, `spot`, `rectArea`, `sun` or `probe`), and
+    /// may have a `position`, a `target` and any other property of that three.js light.
     pub lights: Vec<At<Table<At<Value>>>>,
     /// What is drawn.
     pub meshes: Vec<At<Mesh>>,

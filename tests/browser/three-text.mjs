@@ -7,9 +7,14 @@ import { readFileSync } from 'node:fs';
 import { withPage } from './launch.mjs';
 
 async function draw(cases) {
-  const THREE = await import('three');
-  const materials = { points: 'Points', sprite: 'Sprite', dashed: 'LineDashed', shadow: 'Shadow' };
+  const THREE = { ...(await import('three')) };
+  if (cases.some(({ variant }) => variant.sunLights)) {
+    Object.assign(THREE, await import('/three/examples/jsm/lights/SunLight.js'));
+    Object.assign(THREE, await import('/three/examples/jsm/lighting/LightProbeGridWebGL.js'));
+  }
+  const materials = { points: 'Points', sprite: 'Sprite', line: 'LineBasic', dashed: 'LineDashed', shadow: 'Shadow' };
   const lights = { dirLights: 'Directional', pointLights: 'Point', spotLights: 'Spot', hemiLights: 'Hemisphere' };
+  lights.sunLights = 'Sun';
   const image = (width, height) => Object.assign(document.createElement('canvas'), { width, height });
   const texture = (made) => Object.assign(made, { needsUpdate: true });
   const renderers = {};
@@ -34,6 +39,9 @@ async function draw(cases) {
     renderer.shadowMap.enabled = shadows;
     renderer.localClippingEnabled = true;
     const scene = new THREE.Scene();
+    renderer.clippingPlanes = Array.from({ length: variant.globalClippingPlanes ?? 0 }, () => new THREE.Plane());
+    renderer.setRenderTarget(variant.renderTarget ? new THREE.WebGLRenderTarget(4, 4) : null);
+    if (variant.lightProbeGrids) scene.add(Object.assign(new THREE.LightProbeGridWebGL(), { texture: new THREE.Data3DTexture() }));
     if (fog) scene.fog = new THREE.Fog(0);
     if (environment) {
       scene.environment = texture(new THREE.Texture(image(1024, 512), THREE.EquirectangularReflectionMapping));
@@ -47,26 +55,36 @@ async function draw(cases) {
       if (key in lights) {
         for (let i = 0; i < value; i++) {
           const light = new THREE[`${lights[key]}Light`]();
-          light.castShadow = shadows && key !== 'hemiLights';
+          light.castShadow = shadows && key !== 'hemiLights' && i < value - (variant[`${key}WithoutShadow`] ?? 0);
+          if (i < variant.spotLightMaps) light.map = texture(new THREE.Texture(image(4, 4)));
           light.shadow?.mapSize.set(4, 4);
           scene.add(light);
         }
       } else if (key === 'envMap') material[key] = texture(new THREE.CubeTexture(Array(6).fill(image(256, 256))));
       else if (/^map$|^matcap$|Map$/.test(key)) material[key] = texture(new THREE.Texture(image(4, 4)));
-      else material[key] = THREE[value] ?? value;
+      else if (key in material) material[key] = THREE[value] ?? value;
     }
+    if (variant.mapVideo) material.map = new THREE.VideoTexture(document.createElement('video'));
+    if (variant.mapVideo) material.map.colorSpace = THREE.SRGBColorSpace;
+    if (variant.envMapRefraction) material.envMap.mapping = THREE.CubeRefractionMapping;
+    if (variant.aoMapChannel) material.aoMap.channel = variant.aoMapChannel;
+    // Some releases go on using the last precision that a material named.
+    material.precision ??= 'highp';
 
     const geometry = new (THREE.PlaneBufferGeometry ?? THREE.PlaneGeometry)();
     const { attributes } = geometry;
     const zeros = (size) => new THREE.BufferAttribute(new Float32Array(4 * size), size);
     if (variant.vertexColors) attributes.color = zeros(3);
     if (skinning) Object.assign(attributes, { skinIndex: zeros(4), skinWeight: zeros(4) });
-    if (morphTargets) geometry.morphAttributes.position = [zeros(3)];
+    const targets = () => Array.from({ length: variant.morphTargetsCount ?? 1 }, () => zeros(3));
+    if (morphTargets) geometry.morphAttributes.position = targets();
+    if (variant.morphNormals) geometry.morphAttributes.normal = targets();
+    if (variant.vertexNormals === false) delete attributes.normal;
     let object;
     if (base === 'sprite') object = new THREE.Sprite(material);
-    else if (base === 'points' || base === 'dashed') {
+    else if (['points', 'line', 'dashed'].includes(base)) {
       delete attributes.normal;
-      delete attributes.uv;
+      if (!variant.pointsUvs) delete attributes.uv;
       object = new THREE[base === 'points' ? 'Points' : 'Line'](geometry, material);
     } else if (instancing || instanceColor) object = new THREE.InstancedMesh(geometry, material, 1);
     else object = new THREE[skinning ? 'SkinnedMesh' : 'Mesh'](geometry, material);

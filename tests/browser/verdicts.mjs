@@ -19,8 +19,9 @@ function judge(programs) {
   ]);
   const webgl2 = context('webgl2', ['WEBGL_clip_cull_distance', 'OVR_multiview2']);
 
-  return programs.map((sources) => {
-    const gl = Object.values(sources).some((source) => source.includes('#version 300')) ? webgl2 : webgl1;
+  return programs.map(({ webgl, sources }) => {
+    const isEs300 = Object.values(sources).some((source) => source.includes('#version 300'));
+    const gl = isEs300 || webgl === '2' ? webgl2 : webgl1;
     const program = gl.createProgram();
     for (const [stage, source] of Object.entries(sources)) {
       const shader = gl.createShader(stage === 'vert' ? gl.VERTEX_SHADER : gl.FRAGMENT_SHADER);

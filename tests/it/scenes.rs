@@ -181,3 +181,40 @@ fn a_wrong_scene_is_explained_at_its_line() {
         assert_eq!(error["line"], 6 + 2 * i, "{error:#}");
     }
 }
+
+#[test]
+fn three_js_draws_the_rarer_lights_and_maps() {
+    const PLANE: &str = "geometry = { type = \"plane\", args = [9, 9] }";
+    let lit = format!("material = \"paint\", {PLANE}");
+    let glow = "attributes = { uv1 = [0, 0, 0, 0, 0, 0, 0, 0] }, properties = { emissive = \"#ffffff\", \
+        emissiveMap = { file = \"flag.png\", channel = 1 } }";
+    let sh = format!("[0, 0, 2{}]", ", 0".repeat(24));
+    // Each is lit in one channel alone.
+    let cases = [
+        ("area", "type = \"rectArea\", color = \"#ff0000\", position = [0, 0, 1], target = [0, 0, 0]".into(), "", 0),
+        ("sun", "type = \"sun\", color = \"#00ff00\", intensity = 3, position = [0, 0, 1]".into(), "", 1),
+        ("probe", format!("type = \"probe\", sh = {sh}"), "", 2),
+        ("coat", "type = \"ambient\", color = \"#0000ff\"".into(), "properties = { clearcoat = 1 }", 2),
+        ("channel", "type = \"ambient\", intensity = 0".into(), glow, 1),
+        (
+            "slide",
+            "type = \"spot\", intensity = 20, position = [0, -1, 2], target = [0, -1, 0], map = \"flag.png\"".into(),
+            "",
+            0,
+        ),
+    ];
+    let mut text = "[materials.paint]\nbase = \"standard\"\n".to_owned();
+    for (name, light, more, _) in &cases {
+        let mesh = if more.is_empty() { lit.clone() } else { format!("{lit}, {more}") };
+        writeln!(text, "[scenes.{name}]\nsize = [16, 16]\nlights = [{{ {light} }}]\nmeshes = [{{ {mesh} }}]").unwrap();
+    }
+    let folder = project(&text, "", "vec4(1)");
+    let [builtin, newest] = on_each_library(&folder);
+    let older = Project::open(folder.path()).unwrap().library(three(160));
+    assert!(newest.render("probe").unwrap_err().to_string().contains("r188 draws no `probe` light"));
+    for (name, _, _, channel) in cases {
+        let pixel = if name == "probe" { &older } else { &newest }.render(name).unwrap().pixel(8, 7);
+        assert!((0..3).all(|index| (pixel[index] > 60) == (index == channel)), "{name}: {pixel:?}");
+    }
+    assert!(builtin.render("sun").unwrap_err().to_string().contains("builtin cannot draw lights of this type"));
+}

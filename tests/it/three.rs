@@ -16,26 +16,46 @@ fn the_assembled_text_is_what_reaches_webgl() {
         { "base": "points", "variant": { "sizeAttenuation": false, "logarithmicDepthBuffer": true } },
         { "base": "sprite", "variant": { "map": true } },
         { "base": "dashed", "variant": { "vertexColors": true } },
+        { "base": "line", "variant": { "fog": true, "precision": "mediump" } },
     ]);
+    for revision in [100, 126, 160, 188] {
+        compare_text(revision, &cases);
+    }
+}
+
+#[test]
+fn the_rarer_keys_stand_for_what_an_app_would_set_up() {
+    let cases = json!([
+        { "base": "basic", "variant": { "map": true, "mapVideo": true, "envMap": true, "envMapRefraction": true } },
+        { "base": "lambert", "variant": { "aoMap": true, "aoMapChannel": 2, "vertexNormals": false, "lightProbeGrids": 1 } },
+        { "base": "phong", "variant": { "shadows": true, "spotLights": 3, "spotLightsWithoutShadow": 2, "spotLightMaps": 2 } },
+        { "base": "standard", "variant": { "shadows": true, "sunLights": 2, "sunLightsWithoutShadow": 1 } },
+        { "base": "toon", "variant": { "toneMapping": "AgXToneMapping", "renderTarget": true, "globalClippingPlanes": 2 } },
+        { "base": "matcap", "variant": { "morphTargets": true, "morphNormals": true, "morphTargetsCount": 3 } },
+        { "base": "points", "variant": { "map": true, "pointsUvs": true } },
+    ]);
+    compare_text(188, &cases);
+}
+
+/// Each case has a base of its own.
+fn compare_text(revision: u32, cases: &Value) {
     let material = |case: &Value| {
         (case["base"].as_str().unwrap().to_owned(), json!({ "base": case["base"], "variants": case["variant"] }))
     };
     let materials: Value = cases.as_array().unwrap().iter().map(material).collect();
     let project = toml::to_string(&json!({ "materials": materials })).unwrap();
 
-    for revision in [100, 126, 160, 188] {
-        let folder = Folder::with(&[("shadergraft.toml", &project)]);
-        folder.run(["build", "--target", "glsl", "--library", &three(revision)]).succeeds();
-        let manifest: Value = serde_json::from_str(&folder.read("dist/manifest.json")).unwrap();
-        let drawn = node("tests/browser/three-text.mjs", &json!({ "three": three(revision), "cases": cases }));
-        for (case, drawn) in cases.as_array().unwrap().iter().zip(drawn.as_array().unwrap()) {
-            let programs = manifest["programs"].as_array().unwrap();
-            let files = &programs.iter().find(|program| program["material"] == case["base"]).unwrap()["files"]["glsl"];
-            for stage in ["vertex", "fragment"] {
-                let ours = folder.read(&format!("dist/{}", files[stage].as_str().unwrap()));
-                let theirs = drawn[stage].as_str().unwrap();
-                assert!(ours.split_whitespace().eq(theirs.split_whitespace()), "r{revision} {stage} of {case}");
-            }
+    let folder = Folder::with(&[("shadergraft.toml", &project)]);
+    folder.run(["build", "--target", "glsl", "--library", &three(revision)]).succeeds();
+    let manifest: Value = serde_json::from_str(&folder.read("dist/manifest.json")).unwrap();
+    let drawn = node("tests/browser/three-text.mjs", &json!({ "three": three(revision), "cases": cases }));
+    for (case, drawn) in cases.as_array().unwrap().iter().zip(drawn.as_array().unwrap()) {
+        let programs = manifest["programs"].as_array().unwrap();
+        let files = &programs.iter().find(|program| program["material"] == case["base"]).unwrap()["files"]["glsl"];
+        for stage in ["vertex", "fragment"] {
+            let ours = folder.read(&format!("dist/{}", files[stage].as_str().unwrap()));
+            let theirs = drawn[stage].as_str().unwrap();
+            assert!(ours.split_whitespace().eq(theirs.split_whitespace()), "r{revision} {stage} of {case}");
         }
     }
 }

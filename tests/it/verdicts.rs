@@ -2,7 +2,8 @@
 //!
 //! A case starts with `ok` or `no`, and goes on over indented lines. The heading above it gives its version (`100`,
 //! `300`, `both`, or `bare` for text that is complete as it stands) and its stage (`program` for a vertex shader, `==>`
-//! and a fragment shader). What follows `@` is the body of `main`. `{{3|a$ }}` stands for `a0 a1 a2 `.
+//! and a fragment shader). GLSL ES 1.00 is for WebGL 1, but in the file `webgl2.txt`.
+//! What follows `@` is the body of `main`. `{{3|a$ }}` stands for `a0 a1 a2 `.
 
 use std::collections::BTreeMap;
 
@@ -14,6 +15,7 @@ use crate::support::{Folder, node, repository};
 struct Case {
     name: String,
     accepted: bool,
+    webgl: &'static str,
     /// By the extension of their files.
     shaders: BTreeMap<&'static str, String>,
 }
@@ -21,23 +23,23 @@ struct Case {
 #[test]
 fn shadergraft_gives_each_verdict() {
     let cases = cases();
-    let refusals = refusals(&cases, "glsl");
+    let refusals: BTreeMap<_, _> = ["1", "2"].into_iter().flat_map(|webgl| refusals(&cases, webgl)).collect();
     expect_verdicts(&cases, |index| refusals.get(&index).map(|error| error["message"].to_string()));
 }
 
 #[test]
 fn chromium_gives_each_verdict() {
     let cases = cases();
-    let programs: Vec<_> = cases.iter().map(|case| &case.shaders).collect();
+    let programs: Vec<_> = cases.iter().map(|case| json!({ "webgl": case.webgl, "sources": case.shaders })).collect();
     let logs = node("tests/browser/verdicts.mjs", &json!(programs));
     expect_verdicts(&cases, |index| logs[index].as_str().map(str::to_owned));
 }
 
-/// The first error of each case that has one.
-fn refusals(cases: &[Case], targets: &str) -> BTreeMap<usize, serde_json::Value> {
+/// The first error of each case for this version of WebGL that has one.
+fn refusals(cases: &[Case], webgl: &str) -> BTreeMap<usize, serde_json::Value> {
     let folder = Folder::with(&[]);
-    let mut arguments = ["check", "--format", "json", "--target", targets].map(String::from).to_vec();
-    for (index, case) in cases.iter().enumerate() {
+    let mut arguments = ["check", "--format", "json", "--target", "glsl", "--webgl", webgl].map(String::from).to_vec();
+    for (index, case) in cases.iter().enumerate().filter(|(_, case)| case.webgl == webgl) {
         for (extension, text) in &case.shaders {
             let file = format!("{index}.{extension}");
             folder.write(&file, text);
@@ -83,6 +85,7 @@ fn cases() -> Vec<Case> {
                 cases.push(Case {
                     name: format!("{}:{line} as {version}", file.display()),
                     accepted: &found[3] == "ok",
+                    webgl: if file.ends_with("webgl2.txt") { "2" } else { "1" },
                     shaders: extensions.zip(code.split("==>").map(|code| complete(version, code.trim()))).collect(),
                 });
             }

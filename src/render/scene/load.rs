@@ -106,12 +106,15 @@ impl Reader<'_> {
     }
 
     fn light(&self, light: &At<Table<At<Value>>>) -> Result<Light> {
-        const KINDS: [(&str, LightKind); 5] = [
+        const KINDS: [(&str, LightKind); 8] = [
             ("ambient", LightKind::Ambient),
             ("hemisphere", LightKind::Hemisphere),
             ("directional", LightKind::Directional),
             ("point", LightKind::Point),
             ("spot", LightKind::Spot),
+            ("rectArea", LightKind::RectArea),
+            ("sun", LightKind::Sun),
+            ("probe", LightKind::Probe),
         ];
         let mut properties = self.properties(light)?;
         let Some(kind) = properties.shift_remove("type") else {

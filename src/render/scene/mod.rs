@@ -62,13 +62,16 @@ pub struct Light {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "camelCase")]
 pub enum LightKind {
     Ambient,
     Hemisphere,
     Directional,
     Point,
     Spot,
+    RectArea,
+    Sun,
+    Probe,
 }
 
 #[derive(Clone, Debug, Serialize)]

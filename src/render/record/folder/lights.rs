@@ -78,6 +78,9 @@ fn members(folder: &Folder, light: &Light, view: DMat4) -> Result<Option<Members
         LightKind::Ambient | LightKind::Point => vec![("color", color("color")?)],
         LightKind::Directional | LightKind::Spot => vec![("color", color("color")?), direction],
         LightKind::Hemisphere => vec![("skyColor", color("color")?), ("groundColor", color("groundColor")?), direction],
+        LightKind::RectArea | LightKind::Sun | LightKind::Probe => {
+            return Err(unsupported(folder, "lights of this type", &light.span));
+        }
     };
     if steradians.is_some() {
         members.push(("position", vector(view.transform_point3(place))));

@@ -15,7 +15,7 @@ use std::sync::{Arc, Mutex};
 use include_dir::include_dir;
 use indexmap::IndexMap;
 use rquickjs::function::Rest;
-use rquickjs::{Coerced, Ctx, Function, Object};
+use rquickjs::{Coerced, Ctx, Function, Object, Promise};
 use serde_json::json;
 
 use self::call::{Argument, Call, Handle, Names};
@@ -82,7 +82,9 @@ pub fn record(three: &Three, scene: &Scene, shaders: &Arc<dyn Shaders>) -> Resul
             let exports = import(ctx, &three.package.serve(&SCRIPTS))?;
             let names = exports.get::<_, Object>("GL")?.props().map(|entry| entry.map(|(name, value)| (value, name)));
             let host = shared.host(ctx, &engine.host(), names.collect::<rquickjs::Result<_>>()?)?;
-            let arguments = (host, to_js(ctx, scene)?, to_js(ctx, &by_mesh)?);
+            let description = to_js(ctx, scene)?;
+            exports.get::<_, Function>("loadLights")?.call::<_, Promise>((description.clone(),))?.finish::<()>()?;
+            let arguments = (host, description, to_js(ctx, &by_mesh)?);
             let canvas: Object = exports.get::<_, Function>("record")?.call(arguments)?;
             Ok((canvas.get::<_, Coerced<bool>>("alpha")?.0, canvas.get::<_, Coerced<bool>>("stencil")?.0))
         })

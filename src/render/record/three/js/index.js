@@ -1,11 +1,13 @@
 // Builds a scene out of three.js's own objects, and draws it once into the recorder.
 
 import * as THREE from 'three';
-import { addShadowMaterials, addStockUniforms, createMaterial } from '../../../../library/three/js/materials.js';
+import { addShadowMaterials, addStockUniforms, createMaterial, heirOf } from '../../../../library/three/js/materials.js';
+import { createLight } from './lights.js';
 import { createColor, Setter } from './properties.js';
 import { createRecorder } from './recorder.js';
 
 export { GL } from '../../../../library/three/js/constants.js';
+export { loadLights } from './lights.js';
 
 /** @typedef {import('./properties.js').Color} Color */
 /** @typedef {import('./properties.js').Texture} Texture */
@@ -34,7 +36,7 @@ export { GL } from '../../../../library/three/js/constants.js';
  * @property {{ color: Color, near?: number, far?: number, density?: number } | null} fog
  * @property {Texture | null} environment
  * @property {Record<string, any>} renderer
- * @property {{ type: string, position?: number[], target?: number[], properties: Record<string, any> }[]} lights
+ * @property {import('./lights.js').Light[]} lights
  * @property {Mesh[]} meshes
  */
 
@@ -83,13 +85,7 @@ export function record(host, description, grafts) {
     if (!('environment' in scene)) throw setter.refusal(['environment'], lacks('`environment`'));
     scene.environment = setter.createTexture(environment, ['environment'], true);
   }
-  description.lights.forEach(({ type, position, target, properties }, index) => {
-    const light = new THREE[`${capitalized(type)}Light`]();
-    if (position) light.position.fromArray(position);
-    if (target && !light.target) throw setter.refusal(['lights', index], `a ${light.type} has no \`target\``);
-    if (target) scene.add(light.target.translateX(target[0]).translateY(target[1]).translateZ(target[2]));
-    scene.add(setter.setAll(light, properties, ['lights', index]));
-  });
+  description.lights.forEach((light, index) => scene.add(...createLight(setter, light, index)));
   description.meshes.forEach((mesh, index) => {
     const object = createObject(setter, mesh, grafts[index], index);
     // A distance material measures from a light that only a shadow pass gives it. The camera stands in.
@@ -110,7 +106,7 @@ export function record(host, description, grafts) {
  * @param {number} index
  */
 function createObject(setter, mesh, grafts, index) {
-  const material = setter.setAll(createMaterial(grafts.color.kind), mesh.properties, ['meshes', index]);
+  const material = setter.setAll(materialFor(grafts.color.kind, mesh.properties), mesh.properties, ['meshes', index]);
   let object;
   if (mesh.object === 'Sprite') {
     object = new THREE.Sprite(material);
@@ -141,6 +137,17 @@ function createObject(setter, mesh, grafts, index) {
     graft(object.customDistanceMaterial, grafts.distance, uniforms);
   }
   return object;
+}
+
+/**
+ * A material of the kind, or of the one that it includes if only that has the properties.
+ *
+ * @param {Graft['kind']} kind
+ * @param {object} properties
+ */
+function materialFor(kind, properties) {
+  const [material, heir] = [createMaterial(kind), heirOf(kind)];
+  return heir && Object.keys(properties).some((key) => !(key in material)) ? createMaterial({ base: heir }) : material;
 }
 
 /**
