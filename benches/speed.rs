@@ -6,11 +6,13 @@
 #[path = "../tests/it/support/mod.rs"]
 mod support;
 
+use std::cell::{Cell, RefCell};
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use serde_json::json;
+use support::editor::Editor;
 use support::{Folder, node, repository, three};
 use wait4::Wait4;
 
@@ -24,8 +26,8 @@ const SCENE: &str = "[scenes.ball]\nlights = [{ type = 'directional', position =
 
 fn main() {
     let wanted = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
-    let benchmarks: [(&str, fn()); 5] =
-        [("check", check), ("watch", watch), ("sweep", sweep), ("render", render), ("glslang", beside_glslang)];
+    let benchmarks: [(&str, fn()); 6] =
+        [("check", check), ("watch", watch), ("keystroke", keystroke), ("sweep", sweep), ("render", render), ("glslang", beside_glslang)];
     println!("{:44}{:>10}{:>10}{:>10}", format!("medians of {ROUNDS}"), "wall ms", "CPU ms", "MB");
     benchmarks.into_iter().filter(|(name, _)| name.contains(&wanted)).for_each(|(_, benchmark)| benchmark());
 }
@@ -50,6 +52,35 @@ fn watch() {
     };
     compare(&mut [("watch, from saving a patch to the rebuild", &mut rebuild)]);
     watcher.kill().and_then(|()| watcher.wait()).unwrap();
+}
+
+/// Each key makes or mends a slip, in a material that has no `variants`, while the last key's proof may be running.
+fn keystroke() {
+    const EFFECT: &str = "uniform float time;\nvoid vertex( inout Vertex v ) {\n\
+                          v.position += 0.1 * v.normal * sin( 8.0 * v.position.y + time );\n}\n";
+    let folder = Folder::with(&[("wave.toml", WAVE), ("wave.graft.glsl", EFFECT), ("node_modules/.keep", "")]);
+    folder.write("shadergraft.toml", "library = 'three'\nmaterials.it = { base = 'standard', patches = ['wave.toml'] }");
+    std::os::unix::fs::symlink(three(188), folder.join("node_modules/three")).unwrap();
+    for (kind, file, text) in [("a patch", "wave.toml", WAVE), ("an effect", "wave.graft.glsl", EFFECT)] {
+        let editor = RefCell::new(Editor::start(&folder));
+        editor.borrow_mut().show(file, text).errors(file, &[]);
+        let keys = Cell::new(0);
+        let timed = |typed: &str, wait: &dyn Fn(&mut Editor)| {
+            keys.set(keys.get() + 1);
+            let text = text.replace("8.0", &format!("{}.5 * {typed}", keys.get()));
+            std::thread::sleep(Duration::from_millis(keys.get() % 4 * 100));
+            let started = Instant::now();
+            wait(editor.borrow_mut().show(file, &text));
+            vec![started.elapsed().as_secs_f64() * 1e3]
+        };
+        compare(&mut [
+            (&format!("lsp, {kind}: from a key to its error"), &mut || {
+                timed("slip", &|editor| drop(editor.errors(file, &["undeclared"])))
+            }),
+            (&format!("lsp, {kind}: from a key to no error"), &mut || timed("time", &|editor| drop(editor.errors(file, &[])))),
+            (&format!("lsp, {kind}: from a key to completions"), &mut || timed("ti‸", &|editor| drop(editor.ask("completion")))),
+        ]);
+    }
 }
 
 fn sweep() {

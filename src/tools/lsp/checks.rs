@@ -58,7 +58,7 @@ fn quick_passes(workspace: &Workspace, publisher: &Publisher, changes: &Receiver
     let mut edited = BTreeSet::new();
     while let Ok(first) = changes.recv() {
         edited.extend(first.into_iter().chain(changes.try_iter().flatten()));
-        let pass = Pass { workspace, generation: workspace.generation(), is_quick: true };
+        let pass = CheckPass { workspace, generation: workspace.generation(), is_quick: true };
         unless_stopped(|| threads::run(|| pass.answer_edits(&edited, publisher)));
         if !pass.is_stale() {
             edited.clear();
@@ -72,7 +72,7 @@ fn full_passes(workspace: &Workspace, publisher: &Publisher, quick_done: &Receiv
         while let Ok(later) = quick_done.recv_timeout(PAUSE) {
             generation = later;
         }
-        let pass = Pass { workspace, generation, is_quick: false };
+        let pass = CheckPass { workspace, generation, is_quick: false };
         unless_stopped(|| threads::run_aside(|| pass.check_all(publisher)));
     }
 }
@@ -83,19 +83,19 @@ fn unless_stopped(pass: impl FnOnce()) {
 }
 
 #[derive(Clone, Copy)]
-struct Pass<'a> {
+struct CheckPass<'a> {
     workspace: &'a Workspace,
     generation: u64,
     is_quick: bool,
 }
 
-impl Progress for Pass<'_> {
+impl Progress for CheckPass<'_> {
     fn advance(&self) {
         self.stop_if_stale();
     }
 }
 
-impl Pass<'_> {
+impl CheckPass<'_> {
     fn answer_edits(&self, edited: &BTreeSet<PathBuf>, publisher: &Publisher) {
         self.workspace.session.refresh();
         for document in edited.iter().filter_map(|path| self.workspace.document_at(path)) {
@@ -169,7 +169,7 @@ impl Pass<'_> {
             if !catalog.library.programs().contains_key(base) {
                 continue;
             }
-            let found = Pass { is_quick: true, ..*self }.check_project(&project, &[]);
+            let found = CheckPass { is_quick: true, ..*self }.check_project(&project, &[]);
             if best.as_ref().is_none_or(|(.., fewest)| errors(&found) < errors(fewest)) {
                 best = Some((base, project, found));
             }

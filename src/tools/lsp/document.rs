@@ -87,11 +87,8 @@ pub fn path_of(uri: &Uri) -> Option<PathBuf> {
     })
 }
 
-/// `None` for a path that is on no disk, as those of the built-in library are.
+/// The URI of an absolute path, if that is Unicode.
 pub fn uri_of(path: &Path) -> Option<Uri> {
-    if !path.is_absolute() {
-        return None;
-    }
     let mut spelt = path.to_str()?.to_owned();
     if cfg!(windows) {
         spelt = spelt.replace(r"\\?\UNC\", r"\\").replace(r"\\?\", "/").replace('\\', "/");

@@ -125,7 +125,11 @@ impl<'a> Cursor<'a> {
             None if toml_tokens::value_at(text, &["materials", material, "vertex"]).is_some() => {
                 Kind::Own { lights: true, fog: true, raw: false }
             }
-            None => Kind::Base("physical".to_owned()),
+            None => {
+                let programs = catalog.library.programs();
+                let richest = ["physical", "standard"].into_iter().find(|base| programs.contains_key(*base));
+                Kind::Base(richest.or(programs.keys().next().map(String::as_str)).unwrap_or_default().to_owned())
+            }
         };
         let subject = Subject { kind, pass: Pass::Color, defines: Default::default(), words: Vec::new() };
         catalog.library.features(&subject).unwrap_or_default()

@@ -89,7 +89,13 @@ impl<'a> Scope<'a> {
 
     /// The conditionals around a declaration, in words.
     pub fn guards(&self, symbol: &Symbol) -> Option<String> {
-        let guards: Vec<_> = self.outline.guards(symbol.range.start).map(ToString::to_string).collect();
+        let mut guards = Vec::new();
+        for guard in self.outline.guards(symbol.range.start) {
+            // An included file has a guard that no one wrote.
+            if !guard.0.iter().any(|line| self.surroundings.is_private(line.rest)) {
+                guards.push(guard.to_string());
+            }
+        }
         (!guards.is_empty()).then(|| guards.join(" and "))
     }
 

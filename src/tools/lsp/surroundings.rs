@@ -82,7 +82,7 @@ impl Surroundings {
 
     /// Whether a name was made up for an effect or a glslify module, and is no one else's to use.
     pub fn is_private(&self, name: &str) -> bool {
-        let is_glue = self.catalog.is_some() && (name.starts_with("sg_") || name.starts_with("SG_"));
+        let is_glue = name.starts_with("sg_") || name.starts_with("SG_");
         is_glue || effect::unmask(name) != name
     }
 

@@ -80,7 +80,7 @@ struct Reader<'a, 'b> {
     /// The names of structs, and of macros that stand for a type.
     types: FxHashSet<&'a str>,
     /// The open scopes, each with the index of the first symbol inside it.
-    scopes: Vec<(Scope<'a>, usize)>,
+    scopes: Vec<(Enclosure<'a>, usize)>,
     /// How many scopes were open at each open `#if`.
     at_conditionals: Vec<usize>,
     parentheses: usize,
@@ -89,7 +89,7 @@ struct Reader<'a, 'b> {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Scope<'a> {
+enum Enclosure<'a> {
     Block,
     /// A function's parameters or the head of a `for`, which last until the end of its body.
     Head,
@@ -107,7 +107,7 @@ impl<'a> Reader<'a, '_> {
                 while self.scopes.len() > depth {
                     self.close(directive.range.start);
                 }
-                self.scopes.resize(depth, (Scope::Block, self.symbols.len()));
+                self.scopes.resize(depth, (Enclosure::Block, self.symbols.len()));
             }
             "endif" => drop(self.at_conditionals.pop()),
             "define" => self.define(directive),
@@ -160,7 +160,7 @@ impl<'a> Reader<'a, '_> {
                 _ => index,
             };
             let role = match self.scopes.last() {
-                Some((Scope::Struct(owner, _), _)) => Role::Field(owner),
+                Some((Enclosure::Struct(owner, _), _)) => Role::Field(owner),
                 _ => Role::Variable,
             };
             let type_end = if self.spelling(ty + 1) == "[" { self.find(ty, &["]"]) } else { ty };
@@ -194,21 +194,21 @@ impl<'a> Reader<'a, '_> {
         match self.spelling(index) {
             "(" => {
                 if previous == "for" || last.is_some_and(|last| last.role == Role::Function) {
-                    self.scopes.push((Scope::Head, self.symbols.len()));
+                    self.scopes.push((Enclosure::Head, self.symbols.len()));
                 }
                 self.parentheses += 1;
             }
             ")" => self.parentheses = self.parentheses.saturating_sub(1),
             "{" => {
                 let is_struct = last.is_some_and(|last| last.role == Role::Struct);
-                let scope = if is_struct { Scope::Struct(previous, index - 1) } else { Scope::Block };
+                let scope = if is_struct { Enclosure::Struct(previous, index - 1) } else { Enclosure::Block };
                 self.scopes.push((scope, self.symbols.len()));
                 (self.parentheses, self.declaring) = (0, None);
             }
             "}" => {
                 (self.parentheses, self.declaring) = (0, None);
                 self.close_heads(at);
-                if let Some(&(Scope::Struct(_, name), first)) = self.scopes.last() {
+                if let Some(&(Enclosure::Struct(_, name), first)) = self.scopes.last() {
                     self.declaring = Some((name, 0));
                     // The members of a uniform block with no name of its own are globals.
                     if self.spelling(name - 1) == "uniform" && self.spelling(index + 1) == ";" {
@@ -231,7 +231,7 @@ impl<'a> Reader<'a, '_> {
     }
 
     fn close_heads(&mut self, end: usize) {
-        while self.scopes.last().is_some_and(|(scope, _)| *scope == Scope::Head) {
+        while self.scopes.last().is_some_and(|(scope, _)| *scope == Enclosure::Head) {
             self.close(end);
         }
     }

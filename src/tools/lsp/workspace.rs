@@ -11,7 +11,7 @@ use super::document::{self, Document};
 use super::index::{Index, Owners};
 use crate::base::diagnostic::Result;
 use crate::base::files::{Disk, FileSystem, Files, Overlay};
-use crate::base::source::Span;
+use crate::base::source::{Owner, Span};
 use crate::driver::Session;
 use crate::project::Project;
 
@@ -113,7 +113,7 @@ impl Workspace {
     /// Where a span is for the editor, if it is in a file.
     pub fn location(&self, span: &Span) -> Option<Location> {
         let path = &span.source.path;
-        if !path.is_absolute() {
+        if span.source.owner == Owner::Generated {
             return None;
         }
         let range = document::range_in(&span.source.text, &span.range);
