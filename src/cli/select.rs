@@ -52,10 +52,11 @@ impl Selection {
             // Of a material that serves every base, `depth` means its shadow.
             let is_shadowed = |kind: &Kind| has_shadows && matches!(kind.base(), Some("depth" | "distance"));
             let kinds = material.kinds.iter().map(|(kind, _)| kind).filter(|kind| !is_shadowed(kind));
-            let colors = kinds.map(|kind| (kind, Pass::Color));
-            let shadows = [Pass::Depth, Pass::Distance].map(|pass| (&material.kinds[0].0, pass));
-            let programs = colors.chain(shadows.into_iter().filter(|_| has_shadows));
-            subjects.extend(programs.map(|(kind, pass)| Subject {
+            let mut programs: Vec<_> = kinds.map(|kind| (kind, Pass::Color)).collect();
+            if has_shadows {
+                programs.extend([Pass::Depth, Pass::Distance].map(|pass| (&material.kinds[0].0, pass)));
+            }
+            subjects.extend(programs.into_iter().map(|(kind, pass)| Subject {
                 material: material.clone(),
                 kind: kind.clone(),
                 pass,

@@ -88,8 +88,11 @@ impl Compiler {
         // A slip in a macro shows at each use, with the same label.
         let mut seen = rustc_hash::FxHashSet::default();
         problems.retain(|problem| {
-            let cause = problem.labels.first().filter(|_| problem.code == Code::Syntax).map(|(place, _)| place);
-            seen.insert((problem.message.clone(), cause.unwrap_or(&problem.place).range.clone()))
+            let cause = match problem.labels.first() {
+                Some((place, _)) if problem.code == Code::Syntax => place,
+                _ => &problem.place,
+            };
+            seen.insert((problem.message.clone(), cause.range.clone()))
         });
         Compiled { shader, problems, live: source.live, fingerprint }
     }

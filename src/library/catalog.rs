@@ -47,8 +47,11 @@ impl Catalog {
 
     /// The same tokens in the text that the library's authors wrote, which has comments and real lines.
     pub fn authored(&self, span: &Span) -> Span {
+        if span.source.owner != Owner::Library {
+            return span.clone();
+        }
         let moved = || {
-            let chunk = self.chunk_at(span).filter(|_| span.source.owner == Owner::Library)?;
+            let chunk = self.chunk_at(span)?;
             let authored = self.library.authored(chunk)?;
             let wanted = span.range.start - chunk.code.range.start..span.range.end - chunk.code.range.start;
             let mut pairs = lex(chunk.code.text())

@@ -49,8 +49,8 @@ impl Body<'_, '_> {
                 }
             },
             ExprKind::Field(base, field) => {
-                let place = self.place(base).filter(|_| has_data)?;
-                Some(self.field(place, &self.expr(base).ty, field))
+                let place = self.place(base)?;
+                has_data.then(|| self.field(place, &self.expr(base).ty, field))
             }
             ExprKind::Swizzle(base, components) => {
                 let place = self.place(base)?;

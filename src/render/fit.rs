@@ -59,7 +59,8 @@ pub fn wrong_values(mesh: &Mesh, programs: &[Arc<Program>]) -> Vec<Diagnostic> {
     let fault = |(name, span): (&String, &Span)| {
         // An array's length may differ between variants, and it is enough to fit one.
         let mut verdicts = programs.iter().filter_map(|program| fits(name, &mesh.uniforms[name], &program.interface));
-        let first = verdicts.next()?.err().filter(|_| verdicts.all(|verdict| verdict.is_err()))?;
+        let first = verdicts.next()?.err()?;
+        if verdicts.any(|verdict| verdict.is_ok()) { return None; }
         Some(Diagnostic::new(Code::Config, unmask(&first)).at(span.clone()))
     };
     mesh.uniform_places.iter().filter_map(fault).collect()

@@ -77,9 +77,9 @@ impl Effective {
         for (name, scene) in &renderer.project.file.scenes {
             let drawn = outcomes.iter().position(|outcome| outcome.name == name.value && outcome.picture.is_some());
             for (identity, used) in patches_of(renderer, scene) {
-                match drawn.filter(|_| !used.may_be_idle) {
-                    Some(index) => _ = idle.entry(identity).or_insert((used, index)),
-                    None => _ = settled.insert(identity),
+                match drawn {
+                    Some(index) if !used.may_be_idle => _ = idle.entry(identity).or_insert((used, index)),
+                    _ => _ = settled.insert(identity),
                 }
             }
         }

@@ -161,8 +161,8 @@ impl Renderer {
         let cast = Arc::new(cast);
         let frame = record::frame(&*self.catalog.library, scene, &(cast.clone() as Arc<dyn Shaders>));
         // A value of the wrong shape can make a library fail, and is then the better explanation.
-        let meshes = scene.meshes.iter().filter(|_| *patching == Patching::All);
-        let wrong: Vec<_> = meshes.flat_map(|mesh| fit::wrong_values(mesh, &cast.programs_of(mesh))).collect();
+        let meshes = if *patching == Patching::All { &scene.meshes[..] } else { &[] };
+        let wrong: Vec<_> = meshes.iter().flat_map(|mesh| fit::wrong_values(mesh, &cast.programs_of(mesh))).collect();
         let drawn = Error::unless_empty(wrong).and(frame).and_then(|frame| Ok((self.executor.draw(&frame)?, frame)));
         match drawn {
             Ok((picture, frame)) => Ok(Drawn { is_blank: is_blank(&picture, &frame), picture, faults }),

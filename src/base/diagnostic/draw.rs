@@ -55,7 +55,7 @@ impl Context {
         let parts = [
             self.scene.as_ref().map(|scene| format!("scene `{scene}`")),
             self.material.as_ref().map(|material| format!("material `{material}`{base}")),
-            self.stage.filter(|_| self.material.is_some()).map(|stage| format!("{stage} stage")),
+            self.material.as_ref().and(self.stage).map(|stage| format!("{stage} stage")),
             variant.map(|variant| format!("variant `{variant}`")),
         ];
         let parts: Vec<_> = parts.into_iter().flatten().collect();

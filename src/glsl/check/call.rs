@@ -50,7 +50,8 @@ impl Checker<'_> {
     fn method(&mut self, base: &ast::Expr, method: &ast::Identifier, arguments: usize, span: Span) -> Outcome<ExprId> {
         let base = self.expression(base)?;
         let (ty, name) = (&self.body.expressions[base].ty, method.as_str());
-        let Some(length) = ty.length().filter(|_| name == "length" && arguments == 0 && !self.is_es100()) else {
+        let asks_length = name == "length" && arguments == 0 && !self.is_es100();
+        let (Some(length), true) = (ty.length(), asks_length) else {
             let help = match builtin::family(self.named(method).id) {
                 Some(_) if ty.length().is_none() => format!("write `{name}( ... )`"),
                 _ => "the only method is `.length()` of an array, in GLSL ES 3.00".to_owned(),

@@ -188,9 +188,10 @@ impl Checker<'_> {
         let named = self.named(declarator.name);
         self.refuse_reserved(named);
         let (ty, value) = self.variable(head, declarator)?;
-        let constant = value
-            .filter(|_| head.storage == Storage::Const)
-            .and_then(|value| self.body.expressions[value].constant.clone());
+        let constant = match value {
+            Some(value) if head.storage == Storage::Const => self.body.expressions[value].constant.clone(),
+            _ => None,
+        };
         let local = Local { name: named.name.clone(), ty, precision: head.precision, constant, span: named.span };
         let id = self.add_local(named, local)?;
         if let Some(value) = value {

@@ -235,8 +235,10 @@ impl Checker<'_> {
     }
 
     fn global_expression(&mut self, global: Arc<Global>, span: Span) -> Outcome<ExprId> {
-        let initializer = global.initializer.as_ref().filter(|_| global.storage == Storage::Const);
-        let constant = initializer.and_then(|initializer| initializer.expressions[initializer.value].constant.clone());
+        let constant = match (&global.initializer, global.storage) {
+            (Some(initializer), Storage::Const) => initializer.expressions[initializer.value].constant.clone(),
+            _ => None,
+        };
         self.body.accesses.push(Access { global: Arc::clone(&global), reads: true, writes: false, span });
         let ty = global.ty.clone();
         self.push(ExprKind::Global(global), ty, constant, span)

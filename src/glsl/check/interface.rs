@@ -83,7 +83,7 @@ impl Checker<'_> {
             let advice = Advice::new("declare it `flat` in both stages", fixes);
             self.mismatch(named.span, message).advise(Some(advice));
         }
-        if let Some((webgl::VERTEX_ATTRIBUTES.., span)) = head.qualifiers.location.filter(|_| is_attribute) {
+        if is_attribute && let Some((webgl::VERTEX_ATTRIBUTES.., span)) = head.qualifiers.location {
             self.error(Code::Limit, span, format!("attributes have locations below {}", webgl::VERTEX_ATTRIBUTES));
         }
     }

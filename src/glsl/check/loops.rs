@@ -75,7 +75,9 @@ impl Checker<'_> {
         self.variables(ty, std::iter::once(declarator), Some(head))?;
         let Some(Statement::Declare(local, value @ Some(_))) = head.last_mut() else { return self.already_reported() };
         let (local, span) = (*local, self.span(condition));
-        let Some(value) = value.take_if(|_| self.body.locals[local.0 as usize].constant.is_none()) else {
+        let is_constant = self.body.locals[local.0 as usize].constant.is_some();
+        let assigned = if is_constant { None } else { value.take() };
+        let Some(value) = assigned else {
             let constant = self.local_expression(local, span)?;
             return self.expect_bool(constant).map(|()| constant);
         };
@@ -121,7 +123,7 @@ impl Checker<'_> {
             }
             _ => Some((keyword, "a loop must declare its index")),
         };
-        if let Some((span, message)) = fault.filter(|_| !self.item.spoiled) {
+        if let Some((span, message)) = fault && !self.item.spoiled {
             self.misplaced(span, format!("in WebGL 1, {message}")).help(FORM);
         }
     }

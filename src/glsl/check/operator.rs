@@ -220,7 +220,8 @@ impl Checker<'_> {
         {
             return self.mismatch(side.span, format!("in WebGL 2, `,` cannot take `{}`", side.ty)).stop();
         }
-        let constant = sides[0].constant.as_ref().and(sides[1].constant.clone()).filter(|_| self.is_es100());
+        let may_be_constant = self.is_es100() && sides[0].constant.is_some();
+        let constant = if may_be_constant { sides[1].constant.clone() } else { None };
         self.push(ExprKind::Sequence(first, second), sides[1].ty.clone(), constant, span)
     }
 }

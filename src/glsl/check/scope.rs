@@ -73,7 +73,8 @@ impl Scopes {
 
     pub fn in_innermost(&mut self, id: Id) -> Option<&mut Entry> {
         let index = *self.visible.get(&id)? as usize;
-        self.entries.get_mut(index).filter(|_| index >= self.innermost)
+        if index < self.innermost { return None; }
+        self.entries.get_mut(index)
     }
 
     pub fn insert(&mut self, id: Id, symbol: Symbol, token: u32, meaning: u64) {

@@ -200,8 +200,11 @@ impl Linker<'_> {
                 holders.map(|block| block.map_or("in no block".into(), |block| format!("in the block `{block}`")));
             return Some(Difference { path: String::new(), sides });
         }
+        if holders[0].is_some() {
+            return None;
+        }
         let both_used = self.vertex.uses(first) && self.fragment.uses(second);
-        types([first, second].map(|global| (&global.ty, global.precision)), both_used).filter(|_| holders[0].is_none())
+        types([first, second].map(|global| (&global.ty, global.precision)), both_used)
     }
 
     fn match_builtins(&mut self) {
@@ -213,8 +216,8 @@ impl Linker<'_> {
             self.problems.push(problem);
         };
         for (input, output) in [(FragCoord, "gl_Position"), (PointCoord, "gl_PointSize")] {
-            let input = self.fragment.builtin(input).filter(|input| self.fragment.is_invariant(&input.name));
-            if let Some(input) = input.filter(|_| !self.vertex.is_invariant(output)) {
+            let Some(input) = self.fragment.builtin(input) else { continue };
+            if self.fragment.is_invariant(&input.name) && !self.vertex.is_invariant(output) {
                 refuse(input, format!("`{}` is `invariant`, so `{output}` must be too", input.name));
             }
         }
@@ -265,10 +268,14 @@ fn types(sides: [(&Type, Option<Precision>); 2], precision_counts: bool) -> Opti
     let [(first, _), (second, _)] = sides;
     let named = || Difference { path: String::new(), sides: [first, second].map(|ty| format!("`{ty}`")) };
     let (Type::Struct(one), Type::Struct(other)) = (first.element(), second.element()) else {
-        let precisions = sides.map(|(_, precision)| precision.filter(|_| precision_counts && !first.has_sampler()));
-        let precision =
-            || differ(precisions, |precision| precision.map(|precision| format!("`{precision}`")).unwrap_or_default());
-        return (first != second).then(named).or_else(precision);
+        if first != second {
+            return Some(named());
+        }
+        if !precision_counts || first.has_sampler() {
+            return None;
+        }
+        let precisions = sides.map(|(_, precision)| precision);
+        return differ(precisions, |precision| precision.map(|precision| format!("`{precision}`")).unwrap_or_default());
     };
     if one.name != other.name || first.length() != second.length() {
         return Some(named());

@@ -187,7 +187,9 @@ fn place(grid: &mut [[bool; 4]], width: usize, rows: usize) -> Option<()> {
             .filter(fits)
             .min_by_key(|&(row, column)| run(row, column))?
     } else {
-        let right = (0..grid.len()).rev().map(|row| (row, 2)).filter(|_| width == 2);
+        // Only a `vec2` also fits in the right half.
+        let right_rows = if width == 2 { grid.len() } else { 0 };
+        let right = (0..right_rows).rev().map(|row| (row, 2));
         (0..grid.len()).map(|row| (row, 0)).chain(right).find(fits)?
     };
     grid[row..row + rows].iter_mut().for_each(|cells| cells[column..column + width].fill(true));

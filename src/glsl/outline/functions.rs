@@ -41,7 +41,8 @@ pub fn definitions(text: &str, name: &str) -> impl Iterator<Item = Definition> {
         let Some(open) = open.filter(|&open| spelling(open) == "{") else { continue };
         // Branches that give one body different heads make one definition.
         let is_new = found.last().is_none_or(|last| last.whole.end <= range(first).start);
-        if let Some(close) = closing_brace(&items[open..], text).map(|length| open + length).filter(|_| is_new) {
+        if is_new && let Some(length) = closing_brace(&items[open..], text) {
+            let close = open + length;
             found.push(Definition {
                 whole: range(first).start..range(close).end,
                 body: range(open).end..range(close).start,

@@ -112,7 +112,7 @@ impl Parser<'_> {
 
         let after_head = previous.is(")") && self.outline.starts_function(piece.start as usize);
         let ends_line = found.is_none_or(|found| !self.text.on_one_line(previous.used, found.used) || found.is("}"));
-        let complete = attempt(Grammar::Semicolon).ok().filter(|_| position > 0 && !after_head);
+        let complete = if position > 0 && !after_head { attempt(Grammar::Semicolon).ok() } else { None };
         let supplied = self.outline.supplied.contains(&(index as u32));
         let name = || Grammar::Identifier("name".into());
         let expected = match () {
@@ -159,10 +159,11 @@ impl Parser<'_> {
         let fault = lacks_semicolon.then_some(Punctuation::MissingSemicolon);
         let fault = fault.or(supplied.then_some(Punctuation::MissingBrace));
         problem.detail = Detail::Syntax { previous: self.text.place(&[previous]).range, fault };
-        let salvaged = complete.filter(|_| lacks_semicolon && !at.is("else")).map(|parsed| {
+        let mut salvaged = None;
+        if let Some(parsed) = complete && lacks_semicolon && !at.is("else") {
             let holes = piece.holes.iter().filter(|hole| (hole.end as usize) < index).cloned().collect();
-            (Piece { start: piece.start, end: index as u32, holes }, Arc::new(parsed))
-        });
+            salvaged = Some((Piece { start: piece.start, end: index as u32, holes }, Arc::new(parsed)));
+        }
         Failure { problem, salvaged }
     }
 }

@@ -133,13 +133,11 @@ impl Terminals<'_> {
             },
             _ => {
                 let digits = spelling.trim_end_matches(|c: char| c.is_ascii_alphabetic());
-                let help = digits.parse::<f32>().ok().filter(|_| spelling.len() - digits.len() <= 2).map(|value| {
-                    if digits == spelling {
-                        "an integer that starts with `0` is octal".to_owned().into()
-                    } else {
-                        self.respelling(token, &format!("{value:?}"))
-                    }
-                });
+                let help = match (digits.parse::<f32>(), spelling.len() - digits.len()) {
+                    (Ok(_), 0) => Some("an integer that starts with `0` is octal".to_owned().into()),
+                    (Ok(value), 1 | 2) => Some(self.respelling(token, &format!("{value:?}"))),
+                    _ => None,
+                };
                 Err(refuse("is not a number", help))
             }
         }

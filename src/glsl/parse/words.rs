@@ -42,7 +42,7 @@ pub(in crate::glsl) fn types(version: Version) -> Vec<(String, Type)> {
         .filter(|sampler| !(sampler.shadow && sampler.dimension == Dimension::D3));
     let plain = vectors.chain(squares).chain(samplers.map(Type::Sampler)).map(|ty| (ty.to_string(), ty));
     let by_shape = shapes.map(|(columns, rows)| (format!("mat{columns}x{rows}"), Type::Matrix { columns, rows }));
-    plain.chain(by_shape.filter(|_| es300)).collect()
+    if es300 { plain.chain(by_shape).collect() } else { plain.collect() }
 }
 
 fn words(version: Version) -> FxHashMap<Id, Word> {

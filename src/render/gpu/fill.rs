@@ -67,7 +67,8 @@ impl Replay<'_> {
             stencil: wgpu::StencilState { front: replace, back: replace, read_mask: !0, write_mask },
             ..State::default()
         };
-        for &surface in clear.target.colors.iter().filter(|_| clear.color.is_some()).chain(&clear.target.depth) {
+        let colors = if clear.color.is_some() { &clear.target.colors[..] } else { &[] };
+        for &surface in colors.iter().chain(&clear.target.depth) {
             let described = self.textures.describe(surface.texture);
             let mut cover =
                 Cover { entry_point: "clear", color: None, depth_stencil: None, samples: described.samples };

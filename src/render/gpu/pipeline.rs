@@ -47,7 +47,7 @@ impl Key {
         let color = |(location, surface)| {
             let is_written = interface.outputs.iter().any(|output| output.location == location);
             let write_mask = if is_written { state.color_mask } else { wgpu::ColorWrites::empty() };
-            let blend = state.blend.filter(|_| is_written).map(blend);
+            let blend = if is_written { state.blend.map(blend) } else { None };
             Some(wgpu::ColorTargetState { format: describe(surface).format, blend, write_mask })
         };
         Ok(Key {
@@ -62,7 +62,7 @@ impl Key {
                 } else {
                     wgpu::FrontFace::Ccw
                 },
-                cull_mode: state.cull.filter(|_| has_faces),
+                cull_mode: if has_faces { state.cull } else { None },
                 ..Default::default()
             },
             colors: (0..).zip(colors).map(color).collect(),

@@ -51,7 +51,9 @@ impl<'a> Replay<'a> {
 
     fn draw(&mut self, draw: &Draw) -> Result<()> {
         let Rect { x, y, width, height } = draw.viewport;
-        let Some(scissor) = self.visible(&draw.target, draw.scissor).filter(|_| width > 0 && height > 0) else {
+        let has_area = width > 0 && height > 0;
+        if !has_area { return Ok(()); }
+        let Some(scissor) = self.visible(&draw.target, draw.scissor) else {
             return Ok(());
         };
         let Some(geometry) = self.buffers.geometry(self.gpu, draw)? else { return Ok(()) };

@@ -53,7 +53,7 @@ impl Hunk {
                 .map(|line| ('-', line))
                 .chain(new.lines[added].iter().map(|line| ('+', line)));
             for (sign, line) in changed {
-                chunks.extend(line.chunk.as_deref().filter(|_| !line.text.trim().is_empty()));
+                if !line.text.trim().is_empty() { chunks.extend(line.chunk.as_deref()); }
                 lines.push((sign, line.text.clone()));
             }
         }

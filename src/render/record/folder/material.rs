@@ -84,7 +84,7 @@ impl<'a> Material<'a> {
 /// The features that follow from the scene and the geometry.
 fn implied_features(world: &World, mesh: &Mesh, vertices: &Vertices, keys: &mut Keys, kind: &Kind) -> Result<Settings> {
     let fogged = kind.takes_fog() && keys.flag("fog", true)?;
-    let fog = world.scene.fog.filter(|_| fogged);
+    let fog = if fogged { world.scene.fog } else { None };
     let colored = keys.flag("vertexColors", false)?;
     let switches = [
         ("instancing", mesh.instances.is_some()),

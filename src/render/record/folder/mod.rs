@@ -96,7 +96,8 @@ impl<'a> World<'a> {
             false => f64::INFINITY,
         };
         let mut draws = Vec::new();
-        for setup in self.folder.setups_of(&subject, &material.variant).into_iter().filter(|_| material.state.visible) {
+        let setups = if material.state.visible { self.folder.setups_of(&subject, &material.variant) } else { Vec::new() };
+        for setup in setups {
             let setup = Setup { points: primitive == Primitive::Points, ..setup };
             let draw = Draw {
                 program: shaders.program(mesh, Pass::Color, &setup)?,
@@ -132,7 +133,8 @@ impl<'a> World<'a> {
             ("normalMatrix", normal.to_cols_array().to_vec()),
             ("cameraPosition", position.to_vec()),
         ];
-        match self.scene.fog.filter(|_| kind.takes_fog()) {
+        match self.scene.fog {
+            _ if !kind.takes_fog() => {}
             Some(Fog::Linear { color, near, far }) => {
                 named.extend([
                     ("fogColor", self.for_output(color).into()),

@@ -63,7 +63,7 @@ impl MaterialState {
         let (depth_test, comparison) = (keys.flag("depthTest", true)?, keys.choice("depthFunc", &DEPTH_TESTS)?);
         let offset = f64::from(keys.flag("polygonOffset", false)?);
         let common = State {
-            blend: blend_state(blending, premultiplied).filter(|_| keeps_alpha),
+            blend: if keeps_alpha { blend_state(blending, premultiplied) } else { None },
             color_mask: if keys.flag("colorWrite", true)? { ColorWrites::ALL } else { ColorWrites::empty() },
             depth_test: if depth_test { comparison } else { CompareFunction::Always },
             depth_write: keys.flag("depthWrite", true)? && depth_test,

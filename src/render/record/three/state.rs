@@ -168,7 +168,7 @@ impl Fixed {
         };
         let stencil = wgpu::StencilState { back: full.stencil.front, ..full.stencil };
         State {
-            cull: full.cull.filter(|_| on.cull),
+            cull: if on.cull { full.cull } else { None },
             blend: on.blend.then(|| wgpu::BlendState { color: part(blend.color), alpha: part(blend.alpha) }),
             blend_color: if self.blends_by_alpha { [full.blend_color[3]; 4] } else { full.blend_color },
             depth_test: if on.depth { full.depth_test } else { CompareFunction::Always },
