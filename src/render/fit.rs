@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
 
-use super::Program;
+use super::Translated;
 use super::scene::{Mesh, Uniform};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::Span;
@@ -55,7 +55,7 @@ pub fn unknown_names(mesh: &Mesh, graft: &Graft) -> Vec<Diagnostic> {
 }
 
 /// The values that do not fit the uniforms of a material's programs.
-pub fn wrong_values(mesh: &Mesh, programs: &[Arc<Program>]) -> Vec<Diagnostic> {
+pub fn wrong_values(mesh: &Mesh, programs: &[Arc<Translated>]) -> Vec<Diagnostic> {
     let fault = |(name, span): (&String, &Span)| {
         // An array's length may differ between variants, and it is enough to fit one.
         let mut verdicts = programs.iter().filter_map(|program| fits(name, &mesh.uniforms[name], &program.interface));

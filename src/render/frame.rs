@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::Program;
+use super::Translated;
 use crate::lower::interface::ViewDimension;
 
 /// The textures of a frame and the steps that fill them.
@@ -149,7 +149,7 @@ pub struct Clear {
 /// One draw call. Inputs go by the names in the program's interface, and those it lacks are ignored.
 #[derive(Clone, Debug)]
 pub struct Draw {
-    pub program: Arc<Program>,
+    pub program: Arc<Translated>,
     pub target: Target,
     pub viewport: Rect,
     pub scissor: Option<Rect>,

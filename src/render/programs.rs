@@ -7,7 +7,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::memo::Memo;
 use super::scene::Mesh;
-use super::{Module, Program, Shaders, Via};
+use super::{Module, Translated, Shaders, Via};
 use crate::base::diagnostic::{Code, Diagnostic, Error, Result};
 use crate::base::source::{Owner, Source};
 use crate::base::stage::Stages;
@@ -23,7 +23,7 @@ use crate::project::Target;
 pub struct Translator {
     pub via: Via,
     compiler: Compiler,
-    programs: Memo<Stages<u128>, Result<Arc<Program>, Vec<Problem>>>,
+    programs: Memo<Stages<u128>, Result<Arc<Translated>, Vec<Problem>>>,
 }
 
 impl Translator {
@@ -44,7 +44,7 @@ impl Translator {
         Checker::new(&self.compiler, vec![target], &())
     }
 
-    pub fn translate(&self, texts: Stages<&str>) -> Result<Arc<Program>, Vec<Problem>> {
+    pub fn translate(&self, texts: Stages<&str>) -> Result<Arc<Translated>, Vec<Problem>> {
         self.programs.get(texts.map(|text| xxh3_128(text.as_bytes())), || {
             let verdict = self.checker().judge(Texts { stages: texts.map(Some), webgl: WebGl::default() }, true);
             let Translation { interface, files } = verdict.translation.ok_or(verdict.problems)?;
@@ -55,7 +55,7 @@ impl Translator {
                     Via::Spirv => Module::Spirv(bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect()),
                 }
             });
-            Ok(Arc::new(Program { interface, modules }))
+            Ok(Arc::new(Translated { interface, modules }))
         })
     }
 }
@@ -65,7 +65,7 @@ pub struct Cast {
     translator: Arc<Translator>,
     grafts: FxHashMap<(Role, Pass), Arc<Graft>>,
     /// The programs that have been handed out for the colour pass.
-    used: Mutex<FxHashMap<Role, Vec<Arc<Program>>>>,
+    used: Mutex<FxHashMap<Role, Vec<Arc<Translated>>>>,
 }
 
 /// A material's name, and one of its bases.
@@ -85,7 +85,7 @@ impl Cast {
     }
 
     /// The programs of a mesh's material so far. A library need not ask again for a mesh like an earlier one.
-    pub fn programs_of(&self, mesh: &Mesh) -> Vec<Arc<Program>> {
+    pub fn programs_of(&self, mesh: &Mesh) -> Vec<Arc<Translated>> {
         self.used.lock().unwrap().get(&role(mesh)).cloned().unwrap_or_default()
     }
 }
@@ -97,7 +97,7 @@ impl Shaders for Cast {
         Some(subject)
     }
 
-    fn program(&self, mesh: &Mesh, pass: Pass, setup: &Setup) -> Result<Arc<Program>> {
+    fn program(&self, mesh: &Mesh, pass: Pass, setup: &Setup) -> Result<Arc<Translated>> {
         let graft = &self.grafts[&(role(mesh), pass)];
         let setup = graft.with_raw_defines(setup.clone(), &mesh.defines);
         let variant = Variant { defines: mesh.defines.clone(), ..Variant::default() };
@@ -119,7 +119,7 @@ impl Shaders for Cast {
         Ok(program)
     }
 
-    fn library_program(&self, text: Stages<&str>) -> Result<Arc<Program>> {
+    fn library_program(&self, text: Stages<&str>) -> Result<Arc<Translated>> {
         self.translator.translate(text).map_err(|problems| {
             let diagnose = |Problem { message, place, .. }| {
                 let source =

@@ -16,16 +16,16 @@ pub trait Shaders: Send + Sync {
     fn subject(&self, mesh: &Mesh, pass: Pass) -> Option<Subject>;
 
     /// Assembles, checks and translates the program of [`Shaders::subject`].
-    fn program(&self, mesh: &Mesh, pass: Pass, setup: &Setup) -> Result<Arc<Program>>;
+    fn program(&self, mesh: &Mesh, pass: Pass, setup: &Setup) -> Result<Arc<Translated>>;
 
     /// Checks and translates complete shaders that are the library's own, such as those that blur an
     /// environment.
-    fn library_program(&self, text: Stages<&str>) -> Result<Arc<Program>>;
+    fn library_program(&self, text: Stages<&str>) -> Result<Arc<Translated>>;
 }
 
 /// A translated program: the very bytes that `build` emits.
 #[derive(Debug)]
-pub struct Program {
+pub struct Translated {
     pub interface: Interface,
     pub modules: Stages<Module>,
 }

@@ -68,7 +68,7 @@ pub struct Feature {
 #[serde(deny_unknown_fields)]
 pub struct Property {
     /// It also gives the property its type.
-    pub default: At<Value>,
+    pub default: At<DefaultValue>,
     /// The default is the property's name.
     uniform: Option<String>,
     /// A property that is a number, by which this one is multiplied.
@@ -80,7 +80,7 @@ pub struct Property {
 #[derive(Debug, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(untagged, expecting = "expected a number, a list of numbers, or a colour such as \"#ff8000\"")]
-pub enum Value {
+pub enum DefaultValue {
     Number(f64),
     Numbers(Vec<f64>),
     Color(String),
@@ -162,7 +162,7 @@ impl Manifest {
             }
         }
         for property in self.properties.values() {
-            if matches!(&*property.default, Value::Color(color) if !COLOR.is_match(color)) {
+            if matches!(&*property.default, DefaultValue::Color(color) if !COLOR.is_match(color)) {
                 refuse(&property.default.range, "a colour is written as \"#ff8000\"".into(), None);
             }
             if let Some(times) = property.times.as_ref().filter(|times| !self.is_number(times)) {
@@ -183,7 +183,7 @@ impl Manifest {
 
     /// Whether `key` is a property that is one number.
     pub fn is_number(&self, key: &str) -> bool {
-        self.property(key).is_some_and(|property| matches!(*property.default, Value::Number(_)))
+        self.property(key).is_some_and(|property| matches!(*property.default, DefaultValue::Number(_)))
     }
 }
 

@@ -28,7 +28,7 @@ pub struct Asker {
 }
 
 /// A program as three.js hands it to WebGL.
-pub struct Program {
+pub struct Submitted {
     pub text: Stages<String>,
     is_back: bool,
     points: bool,
@@ -36,11 +36,11 @@ pub struct Program {
     webgl: u8,
 }
 
-impl<'js> FromJs<'js> for Program {
+impl<'js> FromJs<'js> for Submitted {
     fn from_js(ctx: &Ctx<'js>, value: Value<'js>) -> rquickjs::Result<Self> {
         let program = Object::from_js(ctx, value)?;
         let text = Stages::try_from_fn(|stage| program.get(stage.name()))?;
-        Ok(Program {
+        Ok(Submitted {
             text,
             is_back: program.get("isBack")?,
             points: program.get("points")?,
@@ -60,7 +60,7 @@ impl Asker {
         let marker = self.marker(subject)?;
         let programs = self.programs(subject, variant, marker.body(0).as_ref().map(String::as_str))?;
         let has_sides = programs.len() > 1;
-        let setup = |Program { text, is_back, points, webgl }| {
+        let setup = |Submitted { text, is_back, points, webgl }| {
             let setup = marker.read(text, has_sides.then_some(if is_back { "back" } else { "front" }), points)?;
             Ok(Setup { webgl: context(webgl, variant), ..setup })
         };
@@ -72,7 +72,7 @@ impl Asker {
     }
 
     /// The programs with which three.js draws a variant whose shaders are `body`.
-    pub fn programs(&self, subject: &Subject, variant: &Variant, body: Stages<&str>) -> Result<Vec<Program>> {
+    pub fn programs(&self, subject: &Subject, variant: &Variant, body: Stages<&str>) -> Result<Vec<Submitted>> {
         check_counts(variant)?;
         let request = json!({
             "kind": kind_json(&subject.kind),

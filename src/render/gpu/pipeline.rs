@@ -11,7 +11,7 @@ use crate::base::diagnostic::Result;
 use crate::lower::interface::ENTRY_POINT;
 use crate::render::frame::{Draw, State, Surface, Target};
 use crate::render::memo::Memo;
-use crate::render::{Module, Program};
+use crate::render::{Module, Translated};
 
 #[derive(Default)]
 pub(super) struct Pipelines {
@@ -73,7 +73,7 @@ impl Key {
 }
 
 pub(super) fn create(device: &wgpu::Device, key: &Key) -> Pipeline {
-    let Program { interface, modules } = &*key.program.0;
+    let Translated { interface, modules } = &*key.program.0;
     let modules = modules.as_ref().map(|module| shader_module(device, module));
     let groups = bindings::layouts(device, interface, &key.filterable);
     let bind_group_layouts = &groups.each_ref().map(Some);
@@ -148,7 +148,7 @@ pub(super) fn depth_stencil(format: wgpu::TextureFormat, state: &State, has_face
 
 /// A program, compared by identity.
 #[derive(Clone)]
-struct Same(Arc<Program>);
+struct Same(Arc<Translated>);
 
 impl PartialEq for Same {
     fn eq(&self, other: &Same) -> bool {

@@ -116,11 +116,11 @@ pub fn setting(key: &str, feature: &Feature, property: &Property) -> Result<Sett
 /// The value of a property, of the same type as its default.
 fn numbers<'a>(keys: &mut Keys<'a>, key: &'a str, property: &manifest::Property) -> Result<Vec<f64>> {
     Ok(match &*property.default {
-        manifest::Value::Number(default) => vec![keys.number(key, *default)?],
-        manifest::Value::Color(default) => {
+        manifest::DefaultValue::Number(default) => vec![keys.number(key, *default)?],
+        manifest::DefaultValue::Color(default) => {
             keys.color(key, Color::parse(default).expect("the manifest's colours were checked"))?.into()
         }
-        manifest::Value::Numbers(default) => match keys.get(key) {
+        manifest::DefaultValue::Numbers(default) => match keys.get(key) {
             None => default.clone(),
             Some(Property { value: Value::Numbers(given), .. }) if given.len() == default.len() => given.clone(),
             Some(given) => return Err(given.expected(&format!("a list of {} numbers", default.len()))),

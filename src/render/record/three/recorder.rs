@@ -11,7 +11,7 @@ use super::textures::Textures;
 use super::vertices::Vertices;
 use crate::base::diagnostic::Result;
 use crate::lower::interface::{self, SampleType};
-use crate::render::Program;
+use crate::render::Translated;
 use crate::render::frame::{Draw, Frame, Primitive, Sampler, Step, TextureId};
 use crate::render::scene::Scene;
 
@@ -37,7 +37,7 @@ pub struct Recorder {
 
 /// A program, and the values that its uniforms have now. A sampler's value is a texture unit.
 struct Linked {
-    program: Arc<Program>,
+    program: Arc<Translated>,
     uniforms: FxHashMap<String, Vec<f64>>,
 }
 
@@ -53,7 +53,7 @@ impl Recorder {
         }
     }
 
-    pub fn link(&mut self, handle: Handle, program: Arc<Program>) {
+    pub fn link(&mut self, handle: Handle, program: Arc<Translated>) {
         self.programs.insert(handle, Linked { program, uniforms: FxHashMap::default() });
     }
 
