@@ -77,6 +77,12 @@ jobs:
             tar -czf "target/archives/shadergraft-$platform.tar.gz" LICENSE-* -C "$(dirname "$binary")" "${binary##*/}"
           done
           node npm/pack.js target/npm "${binaries[@]}"
+      - name: Pack the VS Code extension
+        working-directory: editors/vscode
+        run: |
+          npm pkg set "version=${GITHUB_REF_NAME#v}"
+          npm install --no-audit --no-fund
+          npm run pack -- --out ../../target/archives
       - name: Publish to npm, the launcher last
         env:
           NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
