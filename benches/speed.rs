@@ -26,8 +26,14 @@ const SCENE: &str = "[scenes.ball]\nlights = [{ type = 'directional', position =
 
 fn main() {
     let wanted = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
-    let benchmarks: [(&str, fn()); 6] =
-        [("check", check), ("watch", watch), ("keystroke", keystroke), ("sweep", sweep), ("render", render), ("glslang", beside_glslang)];
+    let benchmarks: [(&str, fn()); 6] = [
+        ("check", check),
+        ("watch", watch),
+        ("keystroke", keystroke),
+        ("sweep", sweep),
+        ("render", render),
+        ("glslang", beside_glslang),
+    ];
     println!("{:44}{:>10}{:>10}{:>10}", format!("medians of {ROUNDS}"), "wall ms", "CPU ms", "MB");
     benchmarks.into_iter().filter(|(name, _)| name.contains(&wanted)).for_each(|(_, benchmark)| benchmark());
 }
@@ -59,7 +65,8 @@ fn keystroke() {
     const EFFECT: &str = "uniform float time;\nvoid vertex( inout Vertex v ) {\n\
                           v.position += 0.1 * v.normal * sin( 8.0 * v.position.y + time );\n}\n";
     let folder = Folder::with(&[("wave.toml", WAVE), ("wave.graft.glsl", EFFECT), ("node_modules/.keep", "")]);
-    folder.write("shadergraft.toml", "library = 'three'\nmaterials.it = { base = 'standard', patches = ['wave.toml'] }");
+    folder
+        .write("shadergraft.toml", "library = 'three'\nmaterials.it = { base = 'standard', patches = ['wave.toml'] }");
     std::os::unix::fs::symlink(three(188), folder.join("node_modules/three")).unwrap();
     for (kind, file, text) in [("a patch", "wave.toml", WAVE), ("an effect", "wave.graft.glsl", EFFECT)] {
         let editor = RefCell::new(Editor::start(&folder));
@@ -77,8 +84,12 @@ fn keystroke() {
             (&format!("lsp, {kind}: from a key to its error"), &mut || {
                 timed("slip", &|editor| drop(editor.errors(file, &["undeclared"])))
             }),
-            (&format!("lsp, {kind}: from a key to no error"), &mut || timed("time", &|editor| drop(editor.errors(file, &[])))),
-            (&format!("lsp, {kind}: from a key to completions"), &mut || timed("ti‸", &|editor| drop(editor.ask("completion")))),
+            (&format!("lsp, {kind}: from a key to no error"), &mut || {
+                timed("time", &|editor| drop(editor.errors(file, &[])))
+            }),
+            (&format!("lsp, {kind}: from a key to completions"), &mut || {
+                timed("ti‸", &|editor| drop(editor.ask("completion")))
+            }),
         ]);
     }
 }

@@ -5,8 +5,6 @@ use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-pub use crate::base::files::Files;
-
 /// Whose a text is. A fault is reported in text that the user can change, where there is any.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Owner {

@@ -123,9 +123,9 @@ fn summarize(report: &Report, job: &Job) {
         let on = if libraries.len() > 1 { format!(" on {}", bases[0].library) } else { String::new() };
         print::say(format!("{BOLD}{}{BOLD:#}{on}: {}", bases[0].material, Summary(bases)));
     }
-    let mut parts = vec![match libraries.first().filter(|_| libraries.len() == 1) {
-        Some(library) => format!("{} on {library}", counted(report.programs, "program")),
-        None => counted(report.programs, "program"),
+    let mut parts = vec![match libraries.len() {
+        1 => format!("{} on {}", counted(report.programs, "program"), libraries[0]),
+        _ => counted(report.programs, "program"),
     }];
     parts.extend(tally(report.count(Severity::Error), report.count(Severity::Warning)));
     parts.extend(report.outputs.iter().map(|(folder, changed)| match changed {

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use crate::base::diagnostic::Result;
-use crate::base::source::{Files, Owner, Source};
+use crate::base::files::Files;
+use crate::base::source::{Owner, Source};
 use crate::base::stage::Stages;
 use crate::base::value::Value;
 use crate::base::variant::Variant;

@@ -136,7 +136,10 @@ impl Body<'_, '_> {
             let unit = last.candidates[index];
             this.with_samplers(earlier, result, &mut |this, units| then(this, &[units, &[unit]].concat()))
         };
-        let selector = match last.selector { Some(selector) if !self.globals.is_too_large() => selector, _ => return pick(self, 0) };
+        let selector = match last.selector {
+            Some(selector) if !self.globals.is_too_large() => selector,
+            _ => return pick(self, 0),
+        };
         let picked = std140::has_data(result).then(|| self.temporary("picked", result));
         self.dispatch(selector, last.candidates.len(), |this, index| {
             if let Some((value, picked)) = pick(this, index).zip(picked) {

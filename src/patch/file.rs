@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 
-use super::Value;
+use super::ParamValue;
 use super::versions::Versions;
 use crate::base::config::{At, Either, List, Table};
 use crate::base::diagnostic::Allowed;
@@ -25,7 +25,7 @@ pub struct PatchFile {
     /// The variants that the patch is for: `true` asks for a feature, `false` excludes it, and a count is a minimum.
     pub needs: Table<At<Setting>>,
     /// Values for `${name}` in this patch's GLSL, types and defines, fixed at build time.
-    pub params: Table<At<Value>>,
+    pub params: Table<At<ParamValue>>,
     /// As `material.defines`, in the order written. `true` is defined and empty.
     pub defines: Table<At<Setting>>,
     /// Structs, each a table of its fields' types in order.

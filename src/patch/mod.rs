@@ -29,7 +29,7 @@ pub use document::{Content, Document, Group, Segment, Time, View};
 pub use edit::{Action, Count, Edit, Needle, NeedleKind, Place};
 pub use fault::Fault;
 pub use needs::Needs;
-pub use params::Value;
+pub use params::ParamValue;
 pub use read::{Listing, is_effect};
 #[cfg(all(feature = "cli", feature = "three"))]
 pub use search::find;

@@ -19,7 +19,7 @@ use crate::glsl::lex;
 #[derive(Clone, Debug, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(untagged, expecting = "expected a boolean, a number, a string or a list of them")]
-pub enum Value {
+pub enum ParamValue {
     One(Setting),
     Many(Vec<Setting>),
 }
@@ -31,7 +31,10 @@ static REFERENCE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\$\{ *([A-Za-z
 
 impl Params {
     /// `own` is the patch's table, and `overrides` the material's.
-    pub fn new(own: (&Table<At<Value>>, &Arc<Source>), overrides: (&Table<At<Value>>, &Arc<Source>)) -> Result<Params> {
+    pub fn new(
+        own: (&Table<At<ParamValue>>, &Arc<Source>),
+        overrides: (&Table<At<ParamValue>>, &Arc<Source>),
+    ) -> Result<Params> {
         let mut params = indexmap::IndexMap::new();
         for (name, default) in own.0 {
             let (value, source) = overrides.0.get(name).map_or((default, own.1), |value| (value, overrides.1));
@@ -87,11 +90,11 @@ impl Params {
     }
 }
 
-impl Value {
+impl ParamValue {
     pub(super) fn items(&self) -> &[Setting] {
         match self {
-            Value::One(item) => std::slice::from_ref(item),
-            Value::Many(items) => items,
+            ParamValue::One(item) => std::slice::from_ref(item),
+            ParamValue::Many(items) => items,
         }
     }
 }

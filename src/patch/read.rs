@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::effect::{Effect, Parameter, Prefix};
 use super::include::{Includer, locate};
 use super::params::Params;
-use super::{Declarations, Edit, Patch, Patches, Value, file};
+use super::{Declarations, Edit, ParamValue, Patch, Patches, file};
 use crate::base::config::{self, At, Table};
 use crate::base::diagnostic::{Code, Diagnostic, Result};
 use crate::base::files::Files;
@@ -18,7 +18,7 @@ use crate::base::suggest::did_you_mean;
 pub struct Listing<'a> {
     pub project: &'a Arc<Source>,
     pub paths: &'a [At<PathBuf>],
-    pub params: &'a Table<At<Value>>,
+    pub params: &'a Table<At<ParamValue>>,
     /// Tells the material from others that an app may stack with it. Private names are made from it.
     pub qualified_name: &'a str,
 }

@@ -15,7 +15,7 @@ use crate::base::traced::Traced;
 use crate::base::variant::{Setting, Variant};
 use crate::library::Kind;
 use crate::patch::include::Includer;
-use crate::patch::{Listing, Needs, Patches, Value, is_effect};
+use crate::patch::{Listing, Needs, ParamValue, Patches, is_effect};
 
 /// A stock material or your own sources, with patches.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -40,7 +40,7 @@ pub struct MaterialFile {
     patches: Vec<At<PathBuf>>,
     /// Overrides `[params]` in every patch that has the name. An effect sees each as a macro.
     #[serde(default)]
-    params: Table<At<Value>>,
+    params: Table<At<ParamValue>>,
     /// Whether the depth and distance programs get the edits too, so that shadows follow. Effects do unless it is `false`.
     cast_shadow: Option<bool>,
     /// The variants that the material is for: `true` asks for a feature, `false` excludes it, and a count is a minimum.

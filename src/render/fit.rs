@@ -60,7 +60,9 @@ pub fn wrong_values(mesh: &Mesh, programs: &[Arc<Translated>]) -> Vec<Diagnostic
         // An array's length may differ between variants, and it is enough to fit one.
         let mut verdicts = programs.iter().filter_map(|program| fits(name, &mesh.uniforms[name], &program.interface));
         let first = verdicts.next()?.err()?;
-        if verdicts.any(|verdict| verdict.is_ok()) { return None; }
+        if verdicts.any(|verdict| verdict.is_ok()) {
+            return None;
+        }
         Some(Diagnostic::new(Code::Config, unmask(&first)).at(span.clone()))
     };
     mesh.uniform_places.iter().filter_map(fault).collect()

@@ -40,7 +40,7 @@ pub fn patches_of(renderer: &Renderer, scene: &written::Scene) -> IndexMap<PathB
             let is_allowed = material.allow.iter().chain(&patch.allow).any(|allowed| allowed.0 == Code::IdlePatch);
             let may_be_idle = is_allowed || (declares && patch.edits.is_empty() && patch.effect.is_none());
             let used = Used { path: patch.source.path.clone(), named: patch.named.clone(), may_be_idle };
-            patches.entry(identity(patch)).or_insert(used);
+            patches.entry(identity(patch, &renderer.project.files)).or_insert(used);
         }
     }
     patches

@@ -22,4 +22,4 @@ mod shaders;
 
 pub use gpu::Executor;
 pub use renderer::Renderer;
-pub use shaders::{Module, Translated, Shaders, Via};
+pub use shaders::{Module, Shaders, Translated, Via};

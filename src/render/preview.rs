@@ -8,7 +8,7 @@ use std::sync::Arc;
 use image::{Rgba, RgbaImage};
 use regex::Regex;
 
-use super::scene::{Image, Listed, Property, Scene, Texture, Uniform, Value};
+use super::scene::{Image, Listed, Property, PropertyValue, Scene, Texture, Uniform};
 use crate::base::source::{Owner, Source};
 use crate::base::stage::Stages;
 use crate::base::variant::{Setting, Variant};
@@ -82,7 +82,7 @@ pub fn decorate(scene: &mut Scene, material: &Material) {
     let mesh = &mut scene.meshes[0];
     for (name, value) in &first_variant(material).features {
         if (name == "map" || name.ends_with("Map")) && value.is_on() && mesh.base.is_some() {
-            let (value, span) = (Value::Texture(chequerboard()), mesh.span.clone());
+            let (value, span) = (PropertyValue::Texture(chequerboard()), mesh.span.clone());
             mesh.properties.insert(name.clone(), Property { name: name.clone(), value, key: span.clone(), span });
         }
     }

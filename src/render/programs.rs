@@ -7,7 +7,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::memo::Memo;
 use super::scene::Mesh;
-use super::{Module, Translated, Shaders, Via};
+use super::{Module, Shaders, Translated, Via};
 use crate::base::diagnostic::{Code, Diagnostic, Error, Result};
 use crate::base::source::{Owner, Source};
 use crate::base::stage::Stages;

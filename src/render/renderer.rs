@@ -13,6 +13,7 @@ use super::scene::Scene;
 use super::{Executor, Shaders, Via, fit, preview, record};
 use crate::base::config;
 use crate::base::diagnostic::{Code, Diagnostic, Error, Result};
+use crate::base::files::Files;
 use crate::base::source::{Source, Span};
 use crate::base::suggest::{did_you_mean, listed};
 use crate::graft::Graft;
@@ -177,7 +178,7 @@ impl Renderer {
                 Patching::Stock => (self.catalog.stock(), Default::default()),
                 Patching::Without(path) => {
                     let mut patches = material.patches.clone();
-                    for patch in patches.list.extract_if(.., |patch| identity(patch) == *path) {
+                    for patch in patches.list.extract_if(.., |patch| identity(patch, &self.project.files) == *path) {
                         let is_others = |name: &Span| !Arc::ptr_eq(&name.source, &patch.source);
                         patches.declarations.defines.retain(|_, define| is_others(&define.name));
                     }
@@ -190,8 +191,8 @@ impl Renderer {
 }
 
 /// What is equal for one patch file, however the materials spell its path.
-pub fn identity(patch: &Patch) -> PathBuf {
-    patch.source.path.canonicalize().unwrap_or_else(|_| patch.source.path.clone())
+pub fn identity(patch: &Patch, files: &Files) -> PathBuf {
+    files.real_path(&patch.source.path)
 }
 
 fn is_blank(picture: &RgbaImage, frame: &Frame) -> bool {

@@ -176,9 +176,11 @@ impl Job<'_> {
             self.finish(&plan, &mut outcome).map_err(|error| error.at(&plan.span))
         });
         outcome.diagnostics.extend(finished.err().into_iter().flat_map(|error| error.diagnostics));
-        if outcome.is_preview { for diagnostic in &mut outcome.diagnostics {
-            diagnostic.notes.push(format!("no scene uses material `{name}`, so this is a default preview of it"));
-        } }
+        if outcome.is_preview {
+            for diagnostic in &mut outcome.diagnostics {
+                diagnostic.notes.push(format!("no scene uses material `{name}`, so this is a default preview of it"));
+            }
+        }
         outcome
     }
 
@@ -219,7 +221,10 @@ impl Job<'_> {
             outcome.updated = compare::update_golden(picture, png, plan, &self.inputs, files)?;
         }
         let Judgement { probes, golden, marked, mut faults } = compare::judge(picture, plan, files);
-        let from_stock = match (stock, &golden) { (Some(stock), None) => Some(compare::difference(picture, stock, Some(0))), _ => None };
+        let from_stock = match (stock, &golden) {
+            (Some(stock), None) => Some(compare::difference(picture, stock, Some(0))),
+            _ => None,
+        };
         outcome.difference = from_stock.as_ref().or(golden.as_ref().and(marked.as_ref())).map(Png::new);
         (outcome.probes, outcome.golden) = (probes, golden.as_ref().map(Png::new));
 

@@ -5,8 +5,10 @@ use regex::Regex;
 use crate::support::{files_under, repository};
 
 /// Each uses only those before it.
-const LAYERS: [&str; 13] =
-    ["base", "glsl", "lower", "library", "patch", "project", "graft", "check", "emit", "render", "driver", "tools", "cli"];
+const LAYERS: [&str; 13] = [
+    "base", "glsl", "lower", "library", "patch", "project", "graft", "check", "emit", "render", "driver", "tools",
+    "cli",
+];
 
 /// The file system itself, and the code that writes, which has to look at what is really in its way.
 const MAY_TOUCH_THE_DISK: [&str; 6] =
@@ -61,7 +63,8 @@ fn no_import_runs_against_the_layers() {
 
 #[test]
 fn files_are_read_through_the_file_system() {
-    let methods = "exists|try_exists|is_file|is_dir|is_symlink|canonicalize|metadata|symlink_metadata|read_dir|read_link";
+    let methods =
+        "exists|try_exists|is_file|is_dir|is_symlink|canonicalize|metadata|symlink_metadata|read_dir|read_link";
     let touches_disk = Regex::new(&format!(r"\bfs::|\bFile::(open|options)|\.({methods})\(\)|image::open")).unwrap();
     assert_none(|line| {
         touches_disk.is_match(&line.text) && !MAY_TOUCH_THE_DISK.iter().any(|start| line.file.starts_with(start))
@@ -71,5 +74,7 @@ fn files_are_read_through_the_file_system() {
 #[test]
 fn only_the_command_and_a_build_script_print() {
     let prints = Regex::new(r"\b(e?println|e?print|dbg)!").unwrap();
-    assert_none(|line| prints.is_match(&line.text) && !line.file.starts_with("cli/") && line.file != "driver/api/mod.rs");
+    assert_none(|line| {
+        prints.is_match(&line.text) && !line.file.starts_with("cli/") && line.file != "driver/api/mod.rs"
+    });
 }

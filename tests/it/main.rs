@@ -11,6 +11,7 @@ mod import;
 mod init;
 mod install;
 mod javascript;
+mod layers;
 mod limits;
 mod lsp;
 mod output;

@@ -49,7 +49,7 @@ pub struct Project {
     pub(crate) job: Job,
     is_in_memory: bool,
     #[cfg(feature = "render")]
-    pub(crate) via: crate::Via,
+    pub(crate) via: crate::render::Via,
 }
 
 impl Project {
@@ -89,7 +89,7 @@ impl Project {
             job: Job::default(),
             is_in_memory: false,
             #[cfg(feature = "render")]
-            via: crate::Via::default(),
+            via: crate::render::Via::default(),
         })
     }
 

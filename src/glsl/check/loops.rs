@@ -123,7 +123,9 @@ impl Checker<'_> {
             }
             _ => Some((keyword, "a loop must declare its index")),
         };
-        if let Some((span, message)) = fault && !self.item.spoiled {
+        if let Some((span, message)) = fault
+            && !self.item.spoiled
+        {
             self.misplaced(span, format!("in WebGL 1, {message}")).help(FORM);
         }
     }

@@ -137,7 +137,9 @@ impl Checker<'_> {
             Wanted::Function => builtin::function_names(self.dialect).for_each(|name| names.push(name)),
             Wanted::Type => {}
         }
-        if what != Wanted::Variable { names.extend(types.iter().map(|(name, _)| name.as_str())); }
+        if what != Wanted::Variable {
+            names.extend(types.iter().map(|(name, _)| name.as_str()));
+        }
         let translated = FROM_OTHER_LANGUAGES.iter().find(|(foreign, ours)| *foreign == name && names.contains(ours));
         let uses = self.uses_of(named);
         match translated {

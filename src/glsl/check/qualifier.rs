@@ -107,11 +107,11 @@ impl Checker<'_> {
             let span = self.span(item);
             // The value is one literal: `name`, `=` and it.
             let number = match value.as_deref().map(|value| &value.content) {
-                    _ if span.end - span.start != 3 => None,
-                    Some(&ast::ExprData::IntConst(number)) => u32::try_from(number).ok(),
-                    Some(&ast::ExprData::UIntConst(number)) if number <= i32::MAX as u32 => Some(number),
-                    _ => None,
-                };
+                _ if span.end - span.start != 3 => None,
+                Some(&ast::ExprData::IntConst(number)) => u32::try_from(number).ok(),
+                Some(&ast::ExprData::UIntConst(number)) if number <= i32::MAX as u32 => Some(number),
+                _ => None,
+            };
             match (name.as_str(), value, number) {
                 ("location", _, Some(number)) => all.location = Some((number, span)),
                 ("num_views", _, Some(number)) => all.views = Some((number, span)),

@@ -73,7 +73,9 @@ impl Scopes {
 
     pub fn in_innermost(&mut self, id: Id) -> Option<&mut Entry> {
         let index = *self.visible.get(&id)? as usize;
-        if index < self.innermost { return None; }
+        if index < self.innermost {
+            return None;
+        }
         self.entries.get_mut(index)
     }
 

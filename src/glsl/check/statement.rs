@@ -145,7 +145,9 @@ impl Checker<'_> {
                 bare_label = Some(span);
             } else if let Some(case) = cases.last_mut() {
                 checker.statement(statement, &mut case.body);
-                if !sets_precision(statement) { bare_label = None; }
+                if !sets_precision(statement) {
+                    bare_label = None;
+                }
             } else if !std::mem::replace(&mut warned, true) && !checker.body.skipped {
                 checker.misplaced(span, "expected `case` or `default` before the first statement of a `switch`");
                 checker.excuse(checker.piece.start..checker.piece.end);
@@ -153,7 +155,9 @@ impl Checker<'_> {
         });
         self.scopes.leave(outer);
         self.body.switches -= 1;
-        if let Some(label) = bare_label && !self.body.skipped {
+        if let Some(label) = bare_label
+            && !self.body.skipped
+        {
             let colon =
                 self.tokens[(self.item.first_token + label.start) as usize..].iter().find(|token| token.is(":"));
             let fix = colon

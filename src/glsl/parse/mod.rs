@@ -160,7 +160,10 @@ impl Parser<'_> {
         let fault = fault.or(supplied.then_some(Punctuation::MissingBrace));
         problem.detail = Detail::Syntax { previous: self.text.place(&[previous]).range, fault };
         let mut salvaged = None;
-        if let Some(parsed) = complete && lacks_semicolon && !at.is("else") {
+        if let Some(parsed) = complete
+            && lacks_semicolon
+            && !at.is("else")
+        {
             let holes = piece.holes.iter().filter(|hole| (hole.end as usize) < index).cloned().collect();
             salvaged = Some((Piece { start: piece.start, end: index as u32, holes }, Arc::new(parsed)));
         }

@@ -52,7 +52,9 @@ impl<'a> Replay<'a> {
     fn draw(&mut self, draw: &Draw) -> Result<()> {
         let Rect { x, y, width, height } = draw.viewport;
         let has_area = width > 0 && height > 0;
-        if !has_area { return Ok(()); }
+        if !has_area {
+            return Ok(());
+        }
         let Some(scissor) = self.visible(&draw.target, draw.scissor) else {
             return Ok(());
         };

@@ -57,7 +57,9 @@ impl Buffers {
     /// `None` if there is nothing to draw.
     pub fn geometry(&mut self, gpu: &Gpu, draw: &Draw) -> Result<Option<Geometry>> {
         let (topology, list) = list(draw);
-        if draw.instances == 0 { return Ok(None); }
+        if draw.instances == 0 {
+            return Ok(None);
+        }
         let Some(last) = list.iter().max() else { return Ok(None) };
         let quads = draw.primitive == Primitive::Points && draw.program.interface.points;
 

@@ -17,7 +17,7 @@ use serde::{Serialize, Serializer};
 
 pub use geometry::{Column, Geometry, Listed, Vertices};
 pub use reader::{is_image_path, read_image};
-pub use value::{Color, Image, Properties, Property, Texture, Value};
+pub use value::{Color, Image, Properties, Property, PropertyValue, Texture};
 
 use crate::base::source::Span;
 use crate::base::variant::Settings;
@@ -32,7 +32,7 @@ pub struct Scene {
     pub background: Color,
     pub camera: Camera,
     pub fog: Option<Fog>,
-    /// A [`Value::Texture`].
+    /// A [`PropertyValue::Texture`].
     pub environment: Option<Property>,
     pub renderer: Properties,
     pub lights: Vec<Light>,

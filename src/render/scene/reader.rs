@@ -9,7 +9,7 @@ use std::sync::Arc;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageReader, RgbaImage};
 use indexmap::IndexMap;
 
-use super::{Image, Properties, Property, Texture, Value};
+use super::{Image, Properties, Property, PropertyValue, Texture};
 use crate::base::config::{At, Table};
 use crate::base::diagnostic::{Code, Diagnostic, Result};
 use crate::base::files::Files;
@@ -59,12 +59,12 @@ impl<'a> Reader<'a> {
     /// A property whose key's place is not known.
     pub fn named(&self, name: &str, written: &At<Written>) -> Result<Property> {
         let value = match (self.texture(written)?, &written.value) {
-            (Some(texture), _) => Value::Texture(texture),
-            (None, Written::Bare(Setting::Bool(flag))) => Value::Bool(*flag),
-            (None, Written::Bare(Setting::Text(text))) => Value::Text(text.clone()),
-            (None, Written::Bare(_)) => Value::Number(self.numbers(name, written)?[0]),
-            (None, Written::List(_)) => Value::Numbers(self.numbers(name, written)?),
-            (None, Written::Table(table)) => Value::Table(self.properties(table)?),
+            (Some(texture), _) => PropertyValue::Texture(texture),
+            (None, Written::Bare(Setting::Bool(flag))) => PropertyValue::Bool(*flag),
+            (None, Written::Bare(Setting::Text(text))) => PropertyValue::Text(text.clone()),
+            (None, Written::Bare(_)) => PropertyValue::Number(self.numbers(name, written)?[0]),
+            (None, Written::List(_)) => PropertyValue::Numbers(self.numbers(name, written)?),
+            (None, Written::Table(table)) => PropertyValue::Table(self.properties(table)?),
         };
         let span = written.span(self.source);
         Ok(Property { name: name.to_owned(), value, key: span.clone(), span })

@@ -15,7 +15,7 @@ pub type Properties = IndexMap<String, Property>;
 #[derive(Clone, Debug, Serialize)]
 #[serde(transparent)]
 pub struct Property {
-    pub value: Value,
+    pub value: PropertyValue,
     #[serde(skip)]
     pub name: String,
     #[serde(skip)]
@@ -26,7 +26,7 @@ pub struct Property {
 
 #[derive(Clone, Debug, Serialize)]
 #[serde(untagged)]
-pub enum Value {
+pub enum PropertyValue {
     Bool(bool),
     Number(f64),
     /// A list, flattened.
@@ -41,21 +41,21 @@ pub enum Value {
 impl Property {
     pub fn flag(&self) -> Result<bool> {
         match self.value {
-            Value::Bool(flag) => Ok(flag),
+            PropertyValue::Bool(flag) => Ok(flag),
             _ => Err(self.expected("`true` or `false`")),
         }
     }
 
     pub fn number(&self) -> Result<f64> {
         match self.value {
-            Value::Number(number) => Ok(number),
+            PropertyValue::Number(number) => Ok(number),
             _ => Err(self.expected("a number")),
         }
     }
 
     pub fn numbers<const N: usize>(&self) -> Result<[f64; N]> {
         let numbers = match &self.value {
-            Value::Numbers(numbers) => numbers[..].try_into().ok(),
+            PropertyValue::Numbers(numbers) => numbers[..].try_into().ok(),
             _ => None,
         };
         numbers.ok_or_else(|| self.expected(&format!("a list of {N} numbers")))
@@ -63,11 +63,11 @@ impl Property {
 
     pub fn color(&self) -> Result<Color> {
         let color = match &self.value {
-            Value::Text(text) => Color::parse(text),
-            Value::Number(hex) if hex.fract() == 0.0 && (0.0..16_777_216.0).contains(hex) => {
+            PropertyValue::Text(text) => Color::parse(text),
+            PropertyValue::Number(hex) if hex.fract() == 0.0 && (0.0..16_777_216.0).contains(hex) => {
                 Some(Color::Hex(*hex as u32))
             }
-            Value::Numbers(numbers) => numbers[..].try_into().ok().map(Color::Linear),
+            PropertyValue::Numbers(numbers) => numbers[..].try_into().ok().map(Color::Linear),
             _ => None,
         };
         color.ok_or_else(|| self.expected("a colour, such as \"#ff8000\" or [1, 0.5, 0]"))
@@ -75,14 +75,14 @@ impl Property {
 
     pub fn texture(&self) -> Result<&Texture> {
         match &self.value {
-            Value::Texture(texture) => Ok(texture),
+            PropertyValue::Texture(texture) => Ok(texture),
             _ => Err(self.expected("the path of a PNG or JPEG file, or a table with `file`")),
         }
     }
 
     /// The meaning of the name that was written.
     pub fn choice<T: Copy>(&self, choices: &[(&str, T)]) -> Result<T> {
-        let text = if let Value::Text(text) = &self.value { text.as_str() } else { "" };
+        let text = if let PropertyValue::Text(text) = &self.value { text.as_str() } else { "" };
         let names = || choices.iter().map(|(name, _)| *name);
         let chosen = choices.iter().find(|(name, _)| *name == text).map(|(_, meaning)| *meaning);
         chosen.ok_or_else(|| {

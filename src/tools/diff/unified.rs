@@ -53,7 +53,9 @@ impl Hunk {
                 .map(|line| ('-', line))
                 .chain(new.lines[added].iter().map(|line| ('+', line)));
             for (sign, line) in changed {
-                if !line.text.trim().is_empty() { chunks.extend(line.chunk.as_deref()); }
+                if !line.text.trim().is_empty() {
+                    chunks.extend(line.chunk.as_deref());
+                }
                 lines.push((sign, line.text.clone()));
             }
         }

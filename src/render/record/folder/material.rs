@@ -8,7 +8,7 @@ use crate::base::variant::{Setting, Settings, Variant};
 use crate::library::Kind;
 use crate::library::folder::manifest::{self, Feature};
 use crate::library::folder::{describe, setup};
-use crate::render::scene::{Color, Fog, Mesh, Property, Texture, Uniform, Value, Vertices};
+use crate::render::scene::{Color, Fog, Mesh, Property, PropertyValue, Texture, Uniform, Vertices};
 
 pub struct Material<'a> {
     /// It may name features that the folder does not have, which then change nothing.
@@ -101,10 +101,10 @@ fn implied_features(world: &World, mesh: &Mesh, vertices: &Vertices, keys: &mut 
 /// A scene's value for a feature.
 pub fn setting(key: &str, feature: &Feature, property: &Property) -> Result<Setting> {
     let value = match &property.value {
-        Value::Bool(on) => Setting::Bool(*on),
-        Value::Number(number) if number.fract() == 0.0 => Setting::Int(*number as i64),
-        Value::Number(number) => Setting::Float(*number),
-        Value::Text(name) => Setting::Text(name.clone()),
+        PropertyValue::Bool(on) => Setting::Bool(*on),
+        PropertyValue::Number(number) if number.fract() == 0.0 => Setting::Int(*number as i64),
+        PropertyValue::Number(number) => Setting::Float(*number),
+        PropertyValue::Text(name) => Setting::Text(name.clone()),
         _ => return Err(property.expected("`true`, `false`, a number or a name")),
     };
     match setup::refusal(key, feature, &value) {
@@ -122,7 +122,9 @@ fn numbers<'a>(keys: &mut Keys<'a>, key: &'a str, property: &manifest::Property)
         }
         manifest::DefaultValue::Numbers(default) => match keys.get(key) {
             None => default.clone(),
-            Some(Property { value: Value::Numbers(given), .. }) if given.len() == default.len() => given.clone(),
+            Some(Property { value: PropertyValue::Numbers(given), .. }) if given.len() == default.len() => {
+                given.clone()
+            }
             Some(given) => return Err(given.expected(&format!("a list of {} numbers", default.len()))),
         },
     })

@@ -96,7 +96,8 @@ impl<'a> World<'a> {
             false => f64::INFINITY,
         };
         let mut draws = Vec::new();
-        let setups = if material.state.visible { self.folder.setups_of(&subject, &material.variant) } else { Vec::new() };
+        let setups =
+            if material.state.visible { self.folder.setups_of(&subject, &material.variant) } else { Vec::new() };
         for setup in setups {
             let setup = Setup { points: primitive == Primitive::Points, ..setup };
             let draw = Draw {

@@ -30,7 +30,7 @@ use crate::library::three::package::Scripts;
 use crate::library::three::sandbox::{Host, import};
 use crate::render::Shaders;
 use crate::render::frame::Frame;
-use crate::render::scene::{self, Properties, Scene, Uniform, Value};
+use crate::render::scene::{self, Properties, PropertyValue, Scene, Uniform};
 
 static SCRIPTS: Scripts =
     Scripts { folder: "render/record/three/js", files: include_dir!("$CARGO_MANIFEST_DIR/src/render/record/three/js") };
@@ -178,8 +178,8 @@ fn locate<'a>(scene: &'a Scene, path: &[&str], is_key: bool) -> Option<&'a Span>
         let property = table?.get(*key)?;
         span = if is_key { &property.key } else { &property.span };
         table = match &property.value {
-            Value::Table(table) => Some(table),
-            Value::Texture(texture) => Some(&texture.properties),
+            PropertyValue::Table(table) => Some(table),
+            PropertyValue::Texture(texture) => Some(&texture.properties),
             _ => None,
         };
     }
