@@ -1,4 +1,4 @@
-# A tag such as v0.1.0 publishes the crate, the npm packages and a GitHub release. See docs/reference/install.md.
+# A tag such as v0.2.0 publishes the crate, the npm packages and a GitHub release. See docs/reference/install.md.
 name: Release
 
 on:
@@ -27,21 +27,35 @@ jobs:
   build:
     strategy:
       matrix:
-        # Platforms have Node's names. The older Ubuntu links an older glibc, so its binaries run in more places.
+        # Platforms have Node's names.
         include:
-          - { platform: linux-x64, runner: ubuntu-22.04 }
-          - { platform: linux-arm64, runner: ubuntu-22.04-arm }
+          - { platform: linux-x64, runner: ubuntu-24.04 }
+          - { platform: linux-arm64, runner: ubuntu-24.04-arm }
           - { platform: darwin-x64, runner: macos-15-intel }
           - { platform: darwin-arm64, runner: macos-15 }
           - { platform: win32-x64, runner: windows-2022, suffix: .exe }
     runs-on: ${{ matrix.runner }}
     env:
       CARGO_PROFILE_RELEASE_STRIP: symbols
+      # Windows has no Visual C++ runtime until some program installs one.
+      CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -C target-feature=+crt-static
     steps:
       - name: Keep the line ends of the files that the binary holds
         run: git config --global core.autocrlf false
       - uses: actions/checkout@v4
-      - run: cargo build --release --locked
+      - if: runner.os != 'Linux'
+        run: cargo build --release --locked
+      # A binary needs the glibc that it was linked with, so the runner's own would shut older systems out.
+      - name: Build against the glibc of Debian 11
+        if: runner.os == 'Linux'
+        run: |
+          docker run --rm --user "$(id -u):$(id -g)" --volume "$PWD:/source" --workdir /source \
+            --env CARGO_PROFILE_RELEASE_STRIP rust:1.91-bullseye cargo build --release --locked
+          newest=$(objdump --dynamic-syms target/release/shadergraft | grep -oP 'GLIBC_2\.\K\d+' | sort -n | tail -1)
+          test "$newest" -le 31
+      - name: Check that the binary needs no Visual C++ runtime
+        if: runner.os == 'Windows'
+        run: test "$(grep --count --text --ignore-case 'vcruntime[0-9_]*\.dll' target/release/shadergraft.exe)" = 0
       - name: Try the binary on three.js
         run: |
           npm ci --prefix tests
@@ -66,6 +80,7 @@ jobs:
       - uses: actions/download-artifact@v4
         with:
           path: target/binaries
+      - run: node scripts/prepare-packages.mjs . "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" "$GITHUB_REF_NAME"
       - name: Pack
         run: |
           mkdir target/archives
@@ -80,7 +95,6 @@ jobs:
       - name: Pack the VS Code extension
         working-directory: editors/vscode
         run: |
-          npm pkg set "version=${GITHUB_REF_NAME#v}"
           npm install --no-audit --no-fund
           npm run pack -- --out ../../target/archives
       - name: Publish to npm, the launcher last
@@ -92,7 +106,8 @@ jobs:
           for package in ./target/npm/shadergraft-[a-z]*.tgz ./target/npm/shadergraft-[0-9]*.tgz; do
             npm publish --access public "$package"
           done
-      - run: cargo publish --locked
+      # The README and Cargo.toml have been prepared above.
+      - run: cargo publish --locked --allow-dirty
         env:
           CARGO_REGISTRY_TOKEN: ${{ secrets.CARGO_REGISTRY_TOKEN }}
       - run: gh release create "$GITHUB_REF_NAME" --generate-notes target/archives/*
