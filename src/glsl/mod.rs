@@ -29,7 +29,7 @@ pub(crate) use self::builtin::{Builtin, BuiltinVariable, Level, Lookup};
 use self::cache::{Cache, Key};
 pub(crate) use self::expand::{ExpandedToken, expand_macros};
 pub(crate) use self::lexer::{Lexeme, LexemeKind, lex, lex_lines};
-pub(crate) use self::link::{Program, link};
+pub(crate) use self::link::{LinkedProgram, link};
 pub(crate) use self::problem::{Detail, Place, Problem, Punctuation};
 pub(crate) use self::tree::*;
 pub(crate) use self::types::*;

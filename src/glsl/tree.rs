@@ -17,7 +17,7 @@
 //! - Every function that is called has a definition, and none reaches itself. A function that returns a value may
 //!   still run off its end, and statements may follow a jump.
 //! - A [`Global`] or [`Function`] knows no position in any text, so shaders that have it in common share one. Its
-//!   [`Span`]s count tokens from the start of its top-level declaration, and [`Shader::place`] turns them to bytes.
+//!   [`TokenRange`]s count tokens from the start of its top-level declaration, and [`Shader::place`] turns them to bytes.
 
 use std::ops::{Deref, Index, Range};
 use std::sync::Arc;
@@ -68,7 +68,7 @@ pub(crate) struct Declared<T> {
 
 /// A run of tokens, counted from the first of the top-level declaration that it is in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Span {
+pub(crate) struct TokenRange {
     pub(super) start: u32,
     pub(super) end: u32,
 }
@@ -88,7 +88,7 @@ impl Shader {
     }
 
     /// Where a span of `item` is in this shader's text.
-    pub fn place<T>(&self, item: &Declared<T>, span: Span) -> Place {
+    pub fn place<T>(&self, item: &Declared<T>, span: TokenRange) -> Place {
         let tokens = (item.first_token + span.start) as usize..(item.first_token + span.end) as usize;
         Place::covering(self.stage, self.positions[tokens].iter().cloned())
     }
@@ -130,7 +130,7 @@ pub(crate) struct Global {
     /// Only with [`Storage::Const`], which always has a constant one, and [`Storage::Private`].
     pub initializer: Option<Initializer>,
     /// The name in its declaration.
-    pub span: Span,
+    pub span: TokenRange,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -175,7 +175,7 @@ pub(crate) struct Access {
     /// Both are set by `+=`, `++` and an `inout` argument.
     pub reads: bool,
     pub writes: bool,
-    pub span: Span,
+    pub span: TokenRange,
 }
 
 #[derive(Debug)]
@@ -189,11 +189,11 @@ pub(crate) struct Function {
     pub body: Block,
     pub accesses: Vec<Access>,
     /// Every call of a function that is not built in.
-    pub calls: Vec<(Arc<Signature>, Span)>,
+    pub calls: Vec<(Arc<Signature>, TokenRange)>,
     /// The keyword and the condition of each loop that may never end.
-    pub(super) suspect_loops: Vec<(Span, Option<ExprId>)>,
+    pub(super) suspect_loops: Vec<(TokenRange, Option<ExprId>)>,
     /// The name in its definition.
-    pub span: Span,
+    pub span: TokenRange,
 }
 
 #[derive(Debug)]
@@ -232,7 +232,7 @@ pub(crate) struct Local {
     pub precision: Option<Precision>,
     /// The value of a `const` variable.
     pub constant: Option<Constant>,
-    pub span: Span,
+    pub span: TokenRange,
 }
 
 /// An index into [`Function::locals`].
@@ -291,7 +291,7 @@ pub(crate) struct Expr {
     pub kind: ExprKind,
     pub ty: Type,
     pub constant: Option<Constant>,
-    pub span: Span,
+    pub span: TokenRange,
 }
 
 #[derive(Debug)]

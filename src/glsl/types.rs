@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 
 use rustc_hash::FxHashMap;
 
-use super::tree::{Name, Span};
+use super::tree::{Name, TokenRange};
 
 /// Equal types are the same type to the language: there are no implicit conversions.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -74,7 +74,7 @@ pub(crate) struct Field {
     pub precision: Option<Precision>,
     /// Only in a uniform block: the matrices of this member are stored a row at a time.
     pub row_major: bool,
-    pub span: Span,
+    pub span: TokenRange,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

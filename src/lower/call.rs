@@ -8,7 +8,7 @@ use naga::{Expression, Statement};
 use super::builder::Value;
 use super::expression::may_write;
 use super::function::Body;
-use super::place::Place;
+use super::place::Residence;
 use super::reach::root;
 use super::types;
 use crate::glsl::{Direction, ExprId, ExprKind, Signature};
@@ -22,7 +22,7 @@ impl Body<'_, '_> {
             data.push(match parameter.direction {
                 Direction::In => self.evaluate(argument),
                 Direction::Out | Direction::InOut => self.place(argument).map(|place| match place {
-                    Place::Pointer(pointer) if self.is_unshared(argument, signature, arguments) => pointer,
+                    Residence::Pointer(pointer) if self.is_unshared(argument, signature, arguments) => pointer,
                     _ => {
                         let copy = self.temporary("argument", &parameter.ty);
                         if parameter.direction == Direction::InOut {

@@ -39,7 +39,7 @@ use self::layout::Layout;
 use self::reach::Reach;
 use crate::base::diagnostic::Code;
 use crate::base::stage::{Stage, Stages};
-use crate::glsl::{Place, Problem, Program};
+use crate::glsl::{LinkedProgram, Place, Problem};
 
 /// The checks that writers must add. Indices are clamped in the IR, and WebGL fetches zero from outside a texture.
 const BOUNDS_CHECKS: BoundsCheckPolicies = BoundsCheckPolicies {
@@ -72,7 +72,7 @@ enum Platform {
 }
 
 /// Lays out the stages that are present.
-pub(crate) fn lower(program: Program) -> Result<Lowered, Vec<Problem>> {
+pub(crate) fn lower(program: LinkedProgram) -> Result<Lowered, Vec<Problem>> {
     let stages = program.into_stages().map(|shader| shader.map(Reach::new));
     let (layout, interface) = Layout::new(&stages).map_err(|problem| vec![*problem])?;
     Ok(Lowered { interface, layout, stages, webgpu_modules: Stages::default() })

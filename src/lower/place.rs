@@ -10,7 +10,7 @@ use crate::glsl::{BuiltinVariable, ExprId, ExprKind, Global, Scalar, Storage, Ty
 
 /// Where the data of an expression is.
 #[derive(Clone, Copy)]
-pub(super) enum Place {
+pub(super) enum Residence {
     Value(Value),
     Pointer(Value),
     /// Several components of the vector behind a pointer.
@@ -29,14 +29,14 @@ pub(super) enum Place {
 
 impl Body<'_, '_> {
     /// Evaluates an expression as far as its place. Samplers have none.
-    pub(super) fn place(&mut self, id: ExprId) -> Option<Place> {
+    pub(super) fn place(&mut self, id: ExprId) -> Option<Residence> {
         let expr = self.expr(id);
         let has_data = std140::has_data(&expr.ty);
         match expr.kind {
-            _ if expr.constant.is_some() => Some(Place::Value(self.value(id))),
+            _ if expr.constant.is_some() => Some(Residence::Value(self.value(id))),
             ExprKind::Local(local) => has_data.then(|| match self.home(local) {
-                Home::Value(value) => Place::Value(value),
-                Home::Pointer(pointer) => Place::Pointer(pointer),
+                Home::Value(value) => Residence::Value(value),
+                Home::Pointer(pointer) => Residence::Pointer(pointer),
             }),
             ExprKind::Global(ref global) => has_data.then(|| self.global_place(global, None)),
             ExprKind::Index(base, index) => match &self.expr(base).kind {
@@ -56,33 +56,33 @@ impl Body<'_, '_> {
                 let place = self.place(base)?;
                 Some(self.components(place, &self.expr(base).ty, &components[..usize::from(shape(&expr.ty).2)]))
             }
-            _ => self.evaluate(id).map(Place::Value),
+            _ => self.evaluate(id).map(Residence::Value),
         }
     }
 
-    pub(super) fn read(&mut self, place: Place, ty: &Type) -> Value {
+    pub(super) fn read(&mut self, place: Residence, ty: &Type) -> Value {
         match place {
-            Place::Value(value) => value,
-            Place::Pointer(pointer) => self.load(pointer),
-            Place::Swizzled { vector, components, size } => {
+            Residence::Value(value) => value,
+            Residence::Pointer(pointer) => self.load(pointer),
+            Residence::Swizzled { vector, components, size } => {
                 let vector = self.load(vector);
                 self.swizzle(vector, &components[..usize::from(size)])
             }
-            Place::Stored { pointer, form, row_major } => self.unpack(place, pointer, form, row_major, ty),
+            Residence::Stored { pointer, form, row_major } => self.unpack(place, pointer, form, row_major, ty),
         }
     }
 
-    pub(super) fn write(&mut self, place: Place, value: Value) {
+    pub(super) fn write(&mut self, place: Residence, value: Value) {
         match place {
-            Place::Pointer(pointer) => self.store(pointer, value),
-            Place::Swizzled { vector, components, size } => {
+            Residence::Pointer(pointer) => self.store(pointer, value),
+            Residence::Swizzled { vector, components, size } => {
                 for index in 0..size {
                     let target = self.part(vector, components[usize::from(index)].into());
                     let component = self.swizzle(value, &[index]);
                     self.store(target, component);
                 }
             }
-            Place::Value(_) | Place::Stored { .. } => unreachable!("only an l-value is written"),
+            Residence::Value(_) | Residence::Stored { .. } => unreachable!("only an l-value is written"),
         }
     }
 
@@ -99,7 +99,7 @@ impl Body<'_, '_> {
         self.math(MathFunction::Clamp, &[index, first, last])
     }
 
-    fn global_place(&mut self, global: &Global, element: Option<u32>) -> Place {
+    fn global_place(&mut self, global: &Global, element: Option<u32>) -> Residence {
         match global.storage {
             Storage::Uniform | Storage::Builtin(BuiltinVariable::DrawId) => {
                 let (buffer, index, form) = self.globals.loose_uniform(&global.name);
@@ -112,20 +112,20 @@ impl Body<'_, '_> {
                 let pointer = self.global(buffer);
                 self.stored(pointer, form, false, global.ty.element())
             }
-            _ => Place::Pointer(self.private(global)),
+            _ => Residence::Pointer(self.private(global)),
         }
     }
 
     /// The place of a value of type `ty` that a buffer holds as `form`.
-    fn stored(&self, pointer: Value, form: Ty, row_major: bool, ty: &Type) -> Place {
+    fn stored(&self, pointer: Value, form: Ty, row_major: bool, ty: &Type) -> Residence {
         let is_widened = ty.scalar().is_some() && self.rows_of(form) != shape(ty).2;
         if std140::is_native(ty, row_major) && !is_widened {
-            return Place::Pointer(pointer);
+            return Residence::Pointer(pointer);
         }
-        Place::Stored { pointer, form, row_major }
+        Residence::Stored { pointer, form, row_major }
     }
 
-    fn element(&mut self, base: Option<Place>, ty: &Type, id: ExprId) -> Option<Place> {
+    fn element(&mut self, base: Option<Residence>, ty: &Type, id: ExprId) -> Option<Residence> {
         if let Some(index) = constant::index(self.expr(id)) {
             return Some(match ty {
                 Type::Vector(..) => self.components(base?, ty, &[index as u8]),
@@ -145,60 +145,65 @@ impl Body<'_, '_> {
     }
 
     /// The element that `access` picks from an array, a matrix or a vector, or from a pointer to one.
-    fn select_element(&mut self, base: Place, ty: &Type, access: impl FnOnce(&mut Self, Value) -> Value) -> Place {
+    fn select_element(
+        &mut self,
+        base: Residence,
+        ty: &Type,
+        access: impl FnOnce(&mut Self, Value) -> Value,
+    ) -> Residence {
         match (base, ty) {
-            (Place::Pointer(pointer), _) => Place::Pointer(access(self, pointer)),
-            (Place::Swizzled { vector, components, size }, _) => {
+            (Residence::Pointer(pointer), _) => Residence::Pointer(access(self, pointer)),
+            (Residence::Swizzled { vector, components, size }, _) => {
                 let components = components[..usize::from(size)].iter();
                 let components = self.literals(components.map(|&it| crate::glsl::Literal::Int(it.into())));
                 let index = access(self, components);
-                Place::Pointer(self.emit(Expression::Access { base: vector, index }))
+                Residence::Pointer(self.emit(Expression::Access { base: vector, index }))
             }
-            (Place::Stored { pointer, form, row_major }, Type::Array(element, _)) => {
+            (Residence::Stored { pointer, form, row_major }, Type::Array(element, _)) => {
                 let pointer = access(self, pointer);
                 self.stored(pointer, self.globals.types.element(form), row_major, element)
             }
-            (Place::Value(_) | Place::Stored { .. }, _) => {
+            (Residence::Value(_) | Residence::Stored { .. }, _) => {
                 let value = self.read(base, ty);
-                Place::Value(access(self, value))
+                Residence::Value(access(self, value))
             }
         }
     }
 
-    fn field(&mut self, base: Place, ty: &Type, field: u32) -> Place {
+    fn field(&mut self, base: Residence, ty: &Type, field: u32) -> Residence {
         let Type::Struct(definition) = ty else { unreachable!("`{ty}` has no fields") };
         let index = if ty.has_sampler() { types::member_index(definition, field) } else { field };
         match base {
-            Place::Value(value) => Place::Value(self.part(value, index)),
-            Place::Pointer(pointer) => Place::Pointer(self.part(pointer, index)),
-            Place::Stored { pointer, form, row_major } => {
+            Residence::Value(value) => Residence::Value(self.part(value, index)),
+            Residence::Pointer(pointer) => Residence::Pointer(self.part(pointer, index)),
+            Residence::Stored { pointer, form, row_major } => {
                 let field = &definition.fields[field as usize];
                 let (index, form) = self.globals.types.members(form).nth(index as usize).expect("it has data");
                 let pointer = self.part(pointer, index);
                 self.stored(pointer, form, row_major || field.row_major, &field.ty)
             }
-            Place::Swizzled { .. } => unreachable!("a vector has no fields"),
+            Residence::Swizzled { .. } => unreachable!("a vector has no fields"),
         }
     }
 
-    fn components(&mut self, base: Place, ty: &Type, chosen: &[u8]) -> Place {
+    fn components(&mut self, base: Residence, ty: &Type, chosen: &[u8]) -> Residence {
         let (vector, all) = match base {
-            Place::Pointer(vector) => (vector, [0, 1, 2, 3]),
-            Place::Swizzled { vector, components, .. } => (vector, components),
-            Place::Value(_) | Place::Stored { .. } => {
+            Residence::Pointer(vector) => (vector, [0, 1, 2, 3]),
+            Residence::Swizzled { vector, components, .. } => (vector, components),
+            Residence::Value(_) | Residence::Stored { .. } => {
                 let vector = self.read(base, ty);
-                return Place::Value(self.swizzle(vector, chosen));
+                return Residence::Value(self.swizzle(vector, chosen));
             }
         };
         let components = std::array::from_fn(|i| chosen.get(i).map_or(0, |&it| all[usize::from(it)]));
         match chosen.len() {
-            1 => Place::Pointer(self.part(vector, components[0].into())),
-            size => Place::Swizzled { vector, components, size: size as u8 },
+            1 => Residence::Pointer(self.part(vector, components[0].into())),
+            size => Residence::Swizzled { vector, components, size: size as u8 },
         }
     }
 
     /// Rebuilds a value from the form in which it is stored.
-    fn unpack(&mut self, place: Place, pointer: Value, form: Ty, row_major: bool, ty: &Type) -> Value {
+    fn unpack(&mut self, place: Residence, pointer: Value, form: Ty, row_major: bool, ty: &Type) -> Value {
         let components = match ty {
             _ if self.globals.is_too_large() => return self.zero(ty),
             Type::Array(element, length) if *length > UNROLLED_ELEMENTS => {

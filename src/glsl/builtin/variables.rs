@@ -4,7 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use super::{Availability, BuiltinVariable as Variable, Dialect, ES100, ES300, EVERYWHERE};
 use crate::base::stage::Stage;
-use crate::glsl::tree::{Global, Interpolation, Span, Storage};
+use crate::glsl::tree::{Global, Interpolation, Storage, TokenRange};
 use crate::glsl::types::{Field, Precision, Scalar, Struct, Type};
 use crate::glsl::webgl::{self, Extension};
 
@@ -47,8 +47,13 @@ static TABLE: LazyLock<Vec<(&str, Availability, Predeclared)>> = LazyLock::new(|
     let vec = |size| Type::Vector(Scalar::Float, size);
     let array = |element, length| Type::Array(Arc::new(element), length);
     let precision = Some(Precision::High);
-    let field =
-        |name: &str| Field { name: name.into(), ty: Type::FLOAT, precision, row_major: false, span: Span::default() };
+    let field = |name: &str| Field {
+        name: name.into(),
+        ty: Type::FLOAT,
+        precision,
+        row_major: false,
+        span: TokenRange::default(),
+    };
     let depth_range = Struct::new(0, "gl_DepthRangeParameters".into(), ["near", "far", "diff"].map(field).into());
     let clipping = ES300.with(Extension::ClipCullDistance);
     let variables = [
@@ -95,7 +100,7 @@ static TABLE: LazyLock<Vec<(&str, Availability, Predeclared)>> = LazyLock::new(|
             interpolation: Interpolation::Smooth,
             location: None,
             initializer: None,
-            span: Span::default(),
+            span: TokenRange::default(),
         };
         (name, availability, Predeclared::Variable(Arc::new(global)))
     });

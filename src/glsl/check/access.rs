@@ -14,7 +14,7 @@ use crate::glsl::types::{Constant, Scalar, Type};
 use crate::glsl::webgl::Extension;
 
 impl Checker<'_> {
-    pub(super) fn index(&mut self, base: &ast::Expr, index: &ast::Expr, span: Span) -> Outcome<ExprId> {
+    pub(super) fn index(&mut self, base: &ast::Expr, index: &ast::Expr, span: TokenRange) -> Outcome<ExprId> {
         let (base, index) = (self.expression(base), self.value(index));
         let (base, index) = (base?, index?);
         let (whole, position) = (&self.body.expressions[base], &self.body.expressions[index]);
@@ -70,7 +70,7 @@ impl Checker<'_> {
         self.mismatch(span, format!("an index into an array of {what} must be constant")).help(help).stop()
     }
 
-    pub(super) fn field(&mut self, base: &ast::Expr, field: &ast::Identifier, span: Span) -> Outcome<ExprId> {
+    pub(super) fn field(&mut self, base: &ast::Expr, field: &ast::Identifier, span: TokenRange) -> Outcome<ExprId> {
         let base = self.expression(base)?;
         let (name, name_span) = (field.as_str(), self.span(field));
         let ty = &self.body.expressions[base].ty;
@@ -108,7 +108,7 @@ impl Checker<'_> {
         self.mismatch(name_span, format!("`{ty}` has no component `{name}`")).advise(advice).stop()
     }
 
-    pub(super) fn field_at(&mut self, base: ExprId, index: u32, span: Span) -> Outcome<ExprId> {
+    pub(super) fn field_at(&mut self, base: ExprId, index: u32, span: TokenRange) -> Outcome<ExprId> {
         let whole = &self.body.expressions[base];
         let Type::Struct(definition) = &whole.ty else { return self.already_reported() };
         let (before, ty) = (&definition.fields[..index as usize], definition.fields[index as usize].ty.clone());
@@ -122,8 +122,8 @@ impl Checker<'_> {
         base: ExprId,
         (scalar, size): (Scalar, u8),
         name: &str,
-        at: Span,
-        span: Span,
+        at: TokenRange,
+        span: TokenRange,
     ) -> Outcome<ExprId> {
         const SETS: [&[u8; 4]; 3] = [b"xyzw", b"rgba", b"stpq"];
         let set = SETS.into_iter().find(|set| set.contains(&name.as_bytes()[0])).unwrap_or(SETS[0]);

@@ -16,7 +16,12 @@ use crate::glsl::types::{Constant, Literal, Type};
 use crate::glsl::{fold, webgl};
 
 impl Checker<'_> {
-    pub(super) fn call(&mut self, callee: &ast::FunIdentifier, arguments: &[ast::Expr], span: Span) -> Outcome<ExprId> {
+    pub(super) fn call(
+        &mut self,
+        callee: &ast::FunIdentifier,
+        arguments: &[ast::Expr],
+        span: TokenRange,
+    ) -> Outcome<ExprId> {
         let callee_span = self.span(callee);
         let callee = match &callee.content {
             ast::FunIdentifierData::TypeSpecifier(specifier) if defines_struct(specifier) => {
@@ -47,7 +52,13 @@ impl Checker<'_> {
         if arguments.len() == written.len() { Ok(arguments) } else { self.already_reported() }
     }
 
-    fn method(&mut self, base: &ast::Expr, method: &ast::Identifier, arguments: usize, span: Span) -> Outcome<ExprId> {
+    fn method(
+        &mut self,
+        base: &ast::Expr,
+        method: &ast::Identifier,
+        arguments: usize,
+        span: TokenRange,
+    ) -> Outcome<ExprId> {
         let base = self.expression(base)?;
         let (ty, name) = (&self.body.expressions[base].ty, method.as_str());
         let asks_length = name == "length" && arguments == 0 && !self.is_es100();
@@ -65,7 +76,7 @@ impl Checker<'_> {
         self.push(ExprKind::Length(base), Type::INT, constant, span)
     }
 
-    fn call_by_name(&mut self, named: Named, arguments: Outcome<Vec<ExprId>>, span: Span) -> Outcome<ExprId> {
+    fn call_by_name(&mut self, named: Named, arguments: Outcome<Vec<ExprId>>, span: TokenRange) -> Outcome<ExprId> {
         let family = builtin::family(named.id);
         let own = match self.scopes.get(named.id).map(|entry| (&entry.symbol, entry.token)) {
             Some((Symbol::Functions(overloads), _)) => &overloads[..],
@@ -107,7 +118,7 @@ impl Checker<'_> {
         }
     }
 
-    fn call_own(&mut self, signature: Arc<Signature>, arguments: Vec<ExprId>, span: Span) -> Outcome<ExprId> {
+    fn call_own(&mut self, signature: Arc<Signature>, arguments: Vec<ExprId>, span: TokenRange) -> Outcome<ExprId> {
         for (parameter, &argument) in signature.parameters.iter().zip(&arguments) {
             if parameter.direction != Direction::In
                 && self.write_to(argument, parameter.direction == Direction::InOut).is_err()
@@ -123,7 +134,12 @@ impl Checker<'_> {
         self.push(ExprKind::Call(signature, arguments), ty, None, span)
     }
 
-    fn call_builtin(&mut self, overload: &builtin::Overload, arguments: Vec<ExprId>, span: Span) -> Outcome<ExprId> {
+    fn call_builtin(
+        &mut self,
+        overload: &builtin::Overload,
+        arguments: Vec<ExprId>,
+        span: TokenRange,
+    ) -> Outcome<ExprId> {
         match overload.builtin {
             Builtin::Modf => self.write_to(arguments[1], false)?,
             Builtin::Texture(lookup) if lookup.offset => {

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use super::specifier::Shape;
 use super::{Checker, Outcome};
-use crate::glsl::tree::{ExprId, ExprKind, Span};
+use crate::glsl::tree::{ExprId, ExprKind, TokenRange};
 use crate::glsl::types::Type;
 use crate::glsl::{counted, fold, webgl};
 
 impl Checker<'_> {
-    pub(super) fn construct(&mut self, shape: Shape, arguments: Vec<ExprId>, span: Span) -> Outcome<ExprId> {
-        let name = Span { start: span.start, end: span.start + 1 };
+    pub(super) fn construct(&mut self, shape: Shape, arguments: Vec<ExprId>, span: TokenRange) -> Outcome<ExprId> {
+        let name = TokenRange { start: span.start, end: span.start + 1 };
         self.refuse_array_type_in_es100(&shape, span)?;
         let ty = match shape.open {
             Some(_) => Type::Array(Arc::new(shape.ty), arguments.len().max(1) as u32),
@@ -39,7 +39,7 @@ impl Checker<'_> {
         self.push(ExprKind::Construct(arguments), ty, constant, span)
     }
 
-    fn expect_count(&mut self, ty: &Type, needed: usize, given: usize, at: Span) -> Outcome<()> {
+    fn expect_count(&mut self, ty: &Type, needed: usize, given: usize, at: TokenRange) -> Outcome<()> {
         if needed != given {
             return self
                 .mismatch(at, format!("`{ty}` takes {}, but is given {given}", counted(needed, "argument")))
@@ -49,7 +49,7 @@ impl Checker<'_> {
     }
 
     /// One scalar fills anything, and one matrix any matrix. Otherwise each argument must be needed, at least in part.
-    fn expect_components(&mut self, ty: &Type, arguments: &[ExprId], at: Span) -> Outcome<()> {
+    fn expect_components(&mut self, ty: &Type, arguments: &[ExprId], at: TokenRange) -> Outcome<()> {
         let (needed, mut given, mut before_last) = (ty.components(), 0, 0);
         for argument in arguments.iter().map(|&argument| &self.body.expressions[argument]) {
             if argument.ty.scalar().is_none() {

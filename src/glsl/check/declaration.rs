@@ -123,7 +123,7 @@ impl Checker<'_> {
         Ok(Head { qualifiers, shape, storage, precision })
     }
 
-    pub(super) fn refuse_array_type_in_es100(&mut self, shape: &Shape, span: Span) -> Outcome<()> {
+    pub(super) fn refuse_array_type_in_es100(&mut self, shape: &Shape, span: TokenRange) -> Outcome<()> {
         if self.is_es100() && shape.is_array() {
             let help = "declare an array as in `float a[2];`, and set its elements one by one";
             return self.misplaced(span, "an array type cannot be used here in GLSL ES 1.00").help(help).stop();

@@ -20,8 +20,8 @@ pub(super) struct Body {
     facts: Vec<Facts>,
     pub accesses: Vec<Access>,
     pub locals: Vec<Local>,
-    pub calls: Vec<(Arc<Signature>, Span)>,
-    pub suspect_loops: Vec<(Span, Option<ExprId>)>,
+    pub calls: Vec<(Arc<Signature>, TokenRange)>,
+    pub suspect_loops: Vec<(TokenRange, Option<ExprId>)>,
     /// What the function returns. Outside functions there is none.
     pub result: Option<Type>,
     pub const_parameters: Vec<bool>,
@@ -100,7 +100,7 @@ impl Checker<'_> {
     /// Whether this is `gl_ClipDistance` or `gl_CullDistance` as it is built in, with no size.
     pub(super) fn lacks_size(&self, id: ExprId) -> bool {
         let ExprKind::Global(global) = &self.body.expressions[id].kind else { return false };
-        global.is_resizable() && global.span == Span::default()
+        global.is_resizable() && global.span == TokenRange::default()
     }
 
     pub(super) fn refuse_unsized<T>(&mut self, id: ExprId) -> Outcome<T> {
@@ -144,7 +144,13 @@ impl Checker<'_> {
         Ok((left?, right?))
     }
 
-    pub(super) fn push(&mut self, kind: ExprKind, ty: Type, constant: Option<Constant>, span: Span) -> Outcome<ExprId> {
+    pub(super) fn push(
+        &mut self,
+        kind: ExprKind,
+        ty: Type,
+        constant: Option<Constant>,
+        span: TokenRange,
+    ) -> Outcome<ExprId> {
         let mut facts = Facts { height: 1, has_effects: false, is_steady: true };
         if let Some(constant) = &constant {
             self.item.checked.folded += match kind {
@@ -194,7 +200,7 @@ impl Checker<'_> {
         Ok(())
     }
 
-    fn literal(&mut self, value: Literal, ty: Type, span: Span) -> Outcome<ExprId> {
+    fn literal(&mut self, value: Literal, ty: Type, span: TokenRange) -> Outcome<ExprId> {
         self.push(ExprKind::Literal, ty, Some(Constant::One(value)), span)
     }
 
@@ -229,12 +235,12 @@ impl Checker<'_> {
             .stop()
     }
 
-    pub(super) fn local_expression(&mut self, id: LocalId, span: Span) -> Outcome<ExprId> {
+    pub(super) fn local_expression(&mut self, id: LocalId, span: TokenRange) -> Outcome<ExprId> {
         let local = &self.body.locals[id.0 as usize];
         self.push(ExprKind::Local(id), local.ty.clone(), local.constant.clone(), span)
     }
 
-    fn global_expression(&mut self, global: Arc<Global>, span: Span) -> Outcome<ExprId> {
+    fn global_expression(&mut self, global: Arc<Global>, span: TokenRange) -> Outcome<ExprId> {
         let constant = match (&global.initializer, global.storage) {
             (Some(initializer), Storage::Const) => initializer.expressions[initializer.value].constant.clone(),
             _ => None,

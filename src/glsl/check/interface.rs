@@ -14,13 +14,13 @@ use crate::base::diagnostic::{Code, Fix};
 use crate::base::stage::Stage;
 use crate::glsl::builtin::{self, BuiltinVariable, Predeclared};
 use crate::glsl::problem::Advice;
-use crate::glsl::tree::{Global, Interpolation, Span, Storage};
+use crate::glsl::tree::{Global, Interpolation, Storage, TokenRange};
 use crate::glsl::types::{Scalar, Type};
 use crate::glsl::webgl::{self, Extension};
 
 impl Checker<'_> {
     /// The storage that `keyword` gives a global, whose other qualifiers must suit it.
-    pub(super) fn interface_storage(&mut self, qualifiers: &Qualifiers, keyword: Span) -> Outcome<Storage> {
+    pub(super) fn interface_storage(&mut self, qualifiers: &Qualifiers, keyword: TokenRange) -> Outcome<Storage> {
         let (stage, es100) = (self.dialect.stage, self.is_es100());
         let storage = match (qualifiers.storage, stage) {
             (Some(Keyword::Uniform), _) => Storage::Uniform,

@@ -13,7 +13,7 @@ const FORM: &str = "GLSL ES 1.00 has only loops such as `for ( int i = 0; i < LI
 impl Checker<'_> {
     pub(super) fn iteration(&mut self, iteration: &ast::IterationStatement, block: &mut Block) {
         let whole = self.span(iteration);
-        let keyword = Span { start: whole.start, end: whole.start + 1 };
+        let keyword = TokenRange { start: whole.start, end: whole.start + 1 };
         if self.is_es100() && !matches!(iteration.content, Iteration::For(..)) {
             self.misplaced(keyword, "WebGL 1 has no `while` or `do` loops").help(FORM);
         }
@@ -87,7 +87,7 @@ impl Checker<'_> {
     }
 
     /// Requires a loop that could be unrolled, and keeps its body from changing its index.
-    fn expect_counted(&mut self, keyword: Span, head: &Block, condition: Option<ExprId>, step: Option<ExprId>) {
+    fn expect_counted(&mut self, keyword: TokenRange, head: &Block, condition: Option<ExprId>, step: Option<ExprId>) {
         let expressions = &self.body.expressions;
         let is_constant = |value: ExprId| expressions[value].constant.is_some();
         let span = |value: Option<ExprId>| value.map_or(keyword, |value| expressions[value].span);

@@ -37,7 +37,7 @@ use super::cache::{Cache, Key, digest};
 use super::parse::{Level, Parsed, Parser, Piece};
 use super::problem::Problem;
 use super::token::{Id, Token};
-use super::tree::{Declared, Function, Global, Name, Shader, Signature, Span, Storage, Version};
+use super::tree::{Declared, Function, Global, Name, Shader, Signature, Storage, TokenRange, Version};
 use super::webgl::Extensions;
 use crate::base::limits;
 use crate::base::stage::Stage;
@@ -301,18 +301,18 @@ impl Checker<'_> {
 
     /// The tokens of a node of the current piece.
     #[inline]
-    fn span<T: ast::NodeContent>(&self, node: &ast::Node<T>) -> Span {
+    fn span<T: ast::NodeContent>(&self, node: &ast::Node<T>) -> TokenRange {
         let range = node.span.map(|span| span.range()).unwrap_or_default();
         let (first, last) = (u32::from(range.start()), u32::from(range.end()).saturating_sub(1));
         let relative = |position| self.piece.token(position) - self.item.first_token;
-        Span { start: relative(first), end: relative(last.max(first)) + 1 }
+        TokenRange { start: relative(first), end: relative(last.max(first)) + 1 }
     }
 
     fn named<'n>(&self, identifier: &'n ast::Identifier) -> Named<'n> {
         self.named_at(&identifier.content.0, self.span(identifier))
     }
 
-    fn named_at<'n>(&self, name: &'n Name, span: Span) -> Named<'n> {
+    fn named_at<'n>(&self, name: &'n Name, span: TokenRange) -> Named<'n> {
         Named { name, id: self.tokens[(self.item.first_token + span.start) as usize].id, span }
     }
 

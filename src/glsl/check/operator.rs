@@ -7,11 +7,11 @@ use crate::base::diagnostic::Fix;
 use crate::glsl::fold;
 use crate::glsl::problem::Advice;
 use crate::glsl::tree::BinaryOp::{self, *};
-use crate::glsl::tree::{ExprId, ExprKind, Span, UnaryOp};
+use crate::glsl::tree::{ExprId, ExprKind, TokenRange, UnaryOp};
 use crate::glsl::types::{Constant, Literal, Scalar, Type};
 
 impl Checker<'_> {
-    pub(super) fn unary(&mut self, written: &ast::UnaryOp, operand: &ast::Expr, span: Span) -> Outcome<ExprId> {
+    pub(super) fn unary(&mut self, written: &ast::UnaryOp, operand: &ast::Expr, span: TokenRange) -> Outcome<ExprId> {
         let op = match written.content {
             Unary::Inc => return self.step(Add, operand, false, span),
             Unary::Dec => return self.step(Subtract, operand, false, span),
@@ -40,7 +40,13 @@ impl Checker<'_> {
         self.push(ExprKind::Unary(op, operand), expr.ty.clone(), constant, span)
     }
 
-    pub(super) fn step(&mut self, op: BinaryOp, target: &ast::Expr, postfix: bool, span: Span) -> Outcome<ExprId> {
+    pub(super) fn step(
+        &mut self,
+        op: BinaryOp,
+        target: &ast::Expr,
+        postfix: bool,
+        span: TokenRange,
+    ) -> Outcome<ExprId> {
         let target = self.value(target)?;
         let ty = self.body.expressions[target].ty.clone();
         if !is_numeric(&ty) {
@@ -57,7 +63,7 @@ impl Checker<'_> {
         written: &ast::BinaryOp,
         left: &ast::Expr,
         right: &ast::Expr,
-        span: Span,
+        span: TokenRange,
     ) -> Outcome<ExprId> {
         let (left, right) = self.pair(left, right)?;
         let op = binary_op(written);
@@ -77,7 +83,7 @@ impl Checker<'_> {
         written: &ast::AssignmentOp,
         target: &ast::Expr,
         value: &ast::Expr,
-        span: Span,
+        span: TokenRange,
     ) -> Outcome<ExprId> {
         let (target, value) = self.pair(target, value)?;
         let (op, at) = (assignment_op(written), self.span(written));
@@ -99,7 +105,7 @@ impl Checker<'_> {
     }
 
     /// The type that an operator at `at` gives.
-    fn operation(&mut self, op: BinaryOp, at: Span, left: ExprId, right: ExprId) -> Outcome<Type> {
+    fn operation(&mut self, op: BinaryOp, at: TokenRange, left: ExprId, right: ExprId) -> Outcome<Type> {
         if matches!(op, Remainder | ShiftLeft | ShiftRight | BitAnd | BitOr | BitXor) {
             self.expect_integer_operators(at)?;
         }
@@ -115,7 +121,7 @@ impl Checker<'_> {
         self.mismatch(at, message).advise(advice).stop()
     }
 
-    fn operator_advice(&self, op: BinaryOp, at: Span, left: ExprId, right: ExprId) -> Option<Advice> {
+    fn operator_advice(&self, op: BinaryOp, at: TokenRange, left: ExprId, right: ExprId) -> Option<Advice> {
         let ty = |id: ExprId| &self.body.expressions[id].ty;
         if op == Remainder && ty(left).scalar() == Some(Scalar::Float) {
             let [left, right] = [left, right].map(|operand| self.body.expressions[operand].span);
@@ -154,7 +160,7 @@ impl Checker<'_> {
         Some(advice)
     }
 
-    fn expect_integer_operators(&mut self, at: Span) -> Outcome<()> {
+    fn expect_integer_operators(&mut self, at: TokenRange) -> Outcome<()> {
         if self.is_es100() {
             let operator = self.keyword(at);
             let help = operator.starts_with('%').then(|| "use `mod( x, y )` on floats".to_owned());
@@ -192,7 +198,7 @@ impl Checker<'_> {
         condition: &ast::Expr,
         accept: &ast::Expr,
         reject: &ast::Expr,
-        span: Span,
+        span: TokenRange,
     ) -> Outcome<ExprId> {
         let condition = self.value(condition).and_then(|condition| self.expect_bool(condition).map(|()| condition));
         let (accept, reject) = self.pair(accept, reject)?;
@@ -213,7 +219,7 @@ impl Checker<'_> {
         self.push(ExprKind::Select { condition, accept, reject }, ty, constant, span)
     }
 
-    pub(super) fn sequence(&mut self, first: &ast::Expr, second: &ast::Expr, span: Span) -> Outcome<ExprId> {
+    pub(super) fn sequence(&mut self, first: &ast::Expr, second: &ast::Expr, span: TokenRange) -> Outcome<ExprId> {
         let (first, second) = self.pair(first, second)?;
         let sides = [&self.body.expressions[first], &self.body.expressions[second]];
         if let Some(side) = sides.iter().find(|side| !self.is_es100() && (side.ty == Type::Void || side.ty.has_array()))

@@ -5,7 +5,7 @@ use glsl_lang::ast::{self, StorageQualifierData as Keyword, TypeQualifierSpecDat
 use super::Checker;
 use crate::base::diagnostic::Fix;
 use crate::base::suggest;
-use crate::glsl::tree::Span;
+use crate::glsl::tree::TokenRange;
 use crate::glsl::types::Precision;
 
 /// The kinds of qualifier, in the order in which they must be written.
@@ -22,19 +22,19 @@ pub(super) enum Kind {
 
 #[derive(Default)]
 pub(super) struct Qualifiers<'a> {
-    written: Vec<(Kind, Span)>,
+    written: Vec<(Kind, TokenRange)>,
     /// Any but `const` and `centroid`.
     pub storage: Option<&'a Keyword>,
     pub precision: Option<Precision>,
     pub flat: bool,
-    pub location: Option<(u32, Span)>,
-    pub views: Option<(u32, Span)>,
-    pub row_major: Option<(bool, Span)>,
-    pub std140: Option<Span>,
+    pub location: Option<(u32, TokenRange)>,
+    pub views: Option<(u32, TokenRange)>,
+    pub row_major: Option<(bool, TokenRange)>,
+    pub std140: Option<TokenRange>,
 }
 
 impl Qualifiers<'_> {
-    pub fn find(&self, kind: Kind) -> Option<Span> {
+    pub fn find(&self, kind: Kind) -> Option<TokenRange> {
         self.written.iter().find(|(own, _)| *own == kind).map(|(_, span)| *span)
     }
 
@@ -135,7 +135,7 @@ impl Checker<'_> {
     }
 
     /// The first token of a span, as it is spelled.
-    pub(super) fn keyword(&self, span: Span) -> &str {
+    pub(super) fn keyword(&self, span: TokenRange) -> &str {
         self.parser.text.slice(self.tokens[(self.item.first_token + span.start) as usize].spelled)
     }
 
@@ -155,7 +155,7 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn refuse_qualifier(&mut self, span: Span, subject: &str) {
+    pub(super) fn refuse_qualifier(&mut self, span: TokenRange, subject: &str) {
         self.misplaced(span, format!("`{}` cannot be used on {subject}", self.keyword(span)));
     }
 }

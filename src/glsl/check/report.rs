@@ -5,7 +5,7 @@ use crate::base::diagnostic::{Code, Fix};
 use crate::base::limits;
 use crate::glsl::problem::{Place, Problem};
 use crate::glsl::token::Token;
-use crate::glsl::tree::Span;
+use crate::glsl::tree::TokenRange;
 
 impl Problem {
     /// Gives up on the construct that has this problem.
@@ -20,18 +20,18 @@ impl Problem {
 }
 
 impl Checker<'_> {
-    pub(super) fn error(&mut self, code: Code, span: Span, message: impl Into<String>) -> &mut Problem {
+    pub(super) fn error(&mut self, code: Code, span: TokenRange, message: impl Into<String>) -> &mut Problem {
         let problem = self.parser.text.problem(code, self.tokens_of(span), message);
         self.push_problem(problem)
     }
 
     /// Something is written where the language does not allow it.
-    pub(super) fn misplaced(&mut self, span: Span, message: impl Into<String>) -> &mut Problem {
+    pub(super) fn misplaced(&mut self, span: TokenRange, message: impl Into<String>) -> &mut Problem {
         self.error(Code::Syntax, span, message)
     }
 
     /// A value or a type cannot be used as it is.
-    pub(super) fn mismatch(&mut self, span: Span, message: impl Into<String>) -> &mut Problem {
+    pub(super) fn mismatch(&mut self, span: TokenRange, message: impl Into<String>) -> &mut Problem {
         self.error(Code::TypeMismatch, span, message)
     }
 
@@ -53,12 +53,12 @@ impl Checker<'_> {
         Err(Reported)
     }
 
-    fn tokens_of(&self, span: Span) -> &[Token] {
+    fn tokens_of(&self, span: TokenRange) -> &[Token] {
         let index = |offset: u32| ((self.item.first_token + offset) as usize).min(self.tokens.len());
         &self.tokens[index(span.start)..index(span.end)]
     }
 
-    pub(super) fn place(&self, span: Span) -> Place {
+    pub(super) fn place(&self, span: TokenRange) -> Place {
         self.parser.text.place(self.tokens_of(span))
     }
 
@@ -67,12 +67,12 @@ impl Checker<'_> {
     }
 
     /// Where the last token of a span is written.
-    pub(super) fn spelled_at(&self, span: Span) -> Place {
+    pub(super) fn spelled_at(&self, span: TokenRange) -> Place {
         self.tokens_of(span).last().map_or(self.place(span), |token| self.parser.text.spelled_at(token))
     }
 
     /// A fix that puts text around some code. There is none where a macro gives the code an end that it does not show.
-    pub(super) fn wrap(&self, span: Span, before: &str, after: &str) -> Option<Fix<Place>> {
+    pub(super) fn wrap(&self, span: TokenRange, before: &str, after: &str) -> Option<Fix<Place>> {
         let tokens = self.tokens_of(span);
         if [tokens.first()?, tokens.last()?].iter().any(|token| token.spelled != token.used) {
             return None;
@@ -82,7 +82,7 @@ impl Checker<'_> {
     }
 
     /// The code of a span, if it is short enough to quote.
-    pub(super) fn quote(&self, span: Span) -> Option<&str> {
+    pub(super) fn quote(&self, span: TokenRange) -> Option<&str> {
         self.parser.text.original.get(self.place(span).range).filter(|code| code.len() <= 40 && !code.contains('\n'))
     }
 }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::base::stage::Stage;
 use crate::glsl::token::Id;
-use crate::glsl::tree::{Global, LocalId, Name, Signature, Span};
+use crate::glsl::tree::{Global, LocalId, Name, Signature, TokenRange};
 use crate::glsl::types::{Dimension, Precision, Sampler, Scalar, Struct, Type};
 
 #[derive(Clone)]
@@ -155,5 +155,5 @@ impl Precisions {
 pub(super) struct Named<'a> {
     pub name: &'a Name,
     pub id: Id,
-    pub span: Span,
+    pub span: TokenRange,
 }

@@ -13,7 +13,7 @@ use crate::base::diagnostic::{Code, Fix};
 use crate::base::limits;
 use crate::glsl::parse::{Word, word};
 use crate::glsl::token::Id;
-use crate::glsl::tree::{Name, Span, Version};
+use crate::glsl::tree::{Name, TokenRange, Version};
 use crate::glsl::types::{Field, Literal, Precision, Struct, Type};
 use crate::glsl::webgl;
 
@@ -23,7 +23,7 @@ pub(super) struct Shape {
     /// For an array of no size, its element.
     pub ty: Type,
     /// The `[]`.
-    pub open: Option<Span>,
+    pub open: Option<TokenRange>,
 }
 
 impl Shape {
@@ -113,7 +113,7 @@ impl Checker<'_> {
     }
 
     /// The precision of something declared with this type: its own, or the default.
-    pub(super) fn precision_of(&mut self, qualifiers: &Qualifiers, ty: &Type, span: Span) -> Option<Precision> {
+    pub(super) fn precision_of(&mut self, qualifiers: &Qualifiers, ty: &Type, span: TokenRange) -> Option<Precision> {
         if !Precisions::apply_to(ty) {
             if let Some(written) = qualifiers.find(Kind::Precision) {
                 self.refuse_qualifier(written, &format!("`{ty}`"));
@@ -144,7 +144,7 @@ impl Checker<'_> {
         self.expect_small(named.span, ty, most)
     }
 
-    pub(super) fn expect_small(&mut self, span: Span, ty: &Type, most: u64) -> Outcome<()> {
+    pub(super) fn expect_small(&mut self, span: TokenRange, ty: &Type, most: u64) -> Outcome<()> {
         if ty.components() > most {
             let message = format!("`{ty}` is too large: here WebGL allows {most} numbers in one value");
             return self.error(Code::Limit, span, message).stop();
@@ -172,7 +172,7 @@ impl Checker<'_> {
         name: Name,
         written: &[ast::StructFieldSpecifier],
         owner: Owner,
-        span: Span,
+        span: TokenRange,
     ) -> Outcome<Arc<Struct>> {
         if written.is_empty() {
             return self.misplaced(span, "there must be at least one field between the braces").stop();

@@ -14,15 +14,15 @@ use crate::glsl::webgl;
 
 impl Checker<'_> {
     /// Parses and checks the block that ends `span`, in the current scope.
-    pub(super) fn block(&mut self, span: Span) -> Block {
+    pub(super) fn block(&mut self, span: TokenRange) -> Block {
         let mut block = Block::new();
         self.each_statement(span, |checker, statement| checker.statement(statement, &mut block));
         block
     }
 
-    fn each_statement(&mut self, span: Span, mut visit: impl FnMut(&mut Self, &ast::Statement)) {
+    fn each_statement(&mut self, span: TokenRange, mut visit: impl FnMut(&mut Self, &ast::Statement)) {
         let inside = self.piece.block(self.item.first_token + span.end - 1);
-        let closer = Span { start: span.end - 1, end: span.end };
+        let closer = TokenRange { start: span.end - 1, end: span.end };
         self.nested(closer, |checker| {
             let mut next = inside.start;
             while next < inside.end && !checker.has_given_up() {
@@ -35,7 +35,7 @@ impl Checker<'_> {
     }
 
     /// Goes a level deeper, as Chromium counts levels.
-    pub(super) fn nested(&mut self, span: Span, inside: impl FnOnce(&mut Self)) {
+    pub(super) fn nested(&mut self, span: TokenRange, inside: impl FnOnce(&mut Self)) {
         if self.body.depth >= webgl::DEPTH {
             self.too_deep(span);
             return;
@@ -45,7 +45,7 @@ impl Checker<'_> {
         self.body.depth -= 1;
     }
 
-    pub(super) fn too_deep(&mut self, span: Span) {
+    pub(super) fn too_deep(&mut self, span: TokenRange) {
         if !self.has_given_up() {
             let message =
                 format!("statements and operators are nested more than the {} deep that WebGL allows", webgl::DEPTH);
@@ -117,7 +117,7 @@ impl Checker<'_> {
         block.extend(condition.map(|condition| Statement::If { condition, accept, reject }));
     }
 
-    fn switch(&mut self, switch: &ast::SwitchStatement, span: Span) -> Outcome<Statement> {
+    fn switch(&mut self, switch: &ast::SwitchStatement, span: TokenRange) -> Outcome<Statement> {
         let selector = self.root(&switch.head).and_then(|selector| match &self.body.expressions[selector] {
             Expr { ty: Type::INT | Type::UINT, .. } => Ok(selector),
             Expr { ty, span, .. } => {
@@ -179,7 +179,7 @@ impl Checker<'_> {
         }
     }
 
-    fn jump(&mut self, jump: &ast::JumpStatement, span: Span) -> Outcome<Statement> {
+    fn jump(&mut self, jump: &ast::JumpStatement, span: TokenRange) -> Outcome<Statement> {
         match &jump.content {
             ast::JumpStatementData::Break if self.body.loops + self.body.switches > 0 => Ok(Statement::Break),
             ast::JumpStatementData::Break => self.misplaced(span, "`break` must be inside a loop or a `switch`").stop(),

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::builtin::BuiltinVariable;
 use super::problem::{Place, Problem};
-use super::tree::{Declared, Global, Interpolation, Name, Shader, Span, Storage, Version};
+use super::tree::{Declared, Global, Interpolation, Name, Shader, Storage, TokenRange, Version};
 use super::types::{Field, Precision, Type};
 use super::webgl::Extension;
 use crate::base::diagnostic::Code;
@@ -17,17 +17,17 @@ use crate::base::stage::{Stage, Stages};
 use crate::base::suggest;
 
 /// Two stages that WebGL would link, or one alone.
-pub(crate) struct Program(Stages<Option<Arc<Shader>>>);
+pub(crate) struct LinkedProgram(Stages<Option<Arc<Shader>>>);
 
-impl Program {
+impl LinkedProgram {
     pub fn into_stages(self) -> Stages<Option<Arc<Shader>>> {
         self.0
     }
 }
 
 /// A problem that concerns both stages has its place in the fragment shader, and a label in the vertex shader.
-pub(crate) fn link(stages: Stages<Option<Arc<Shader>>>) -> Result<Program, Vec<Problem>> {
-    let (Some(vertex), Some(fragment)) = (&stages.vertex, &stages.fragment) else { return Ok(Program(stages)) };
+pub(crate) fn link(stages: Stages<Option<Arc<Shader>>>) -> Result<LinkedProgram, Vec<Problem>> {
+    let (Some(vertex), Some(fragment)) = (&stages.vertex, &stages.fragment) else { return Ok(LinkedProgram(stages)) };
     let mut linker = Linker { vertex: Side::new(vertex), fragment: Side::new(fragment), problems: Vec::new() };
     if vertex.version == fragment.version {
         linker.match_globals();
@@ -45,7 +45,7 @@ pub(crate) fn link(stages: Stages<Option<Arc<Shader>>>) -> Result<Program, Vec<P
     if !linker.problems.is_empty() {
         return Err(linker.problems);
     }
-    Ok(Program(stages))
+    Ok(LinkedProgram(stages))
 }
 
 struct Linker<'a> {
@@ -107,7 +107,7 @@ enum Slot<'a> {
 }
 
 /// The names under which a global meets the other stage, each with the span that declares it.
-fn slots(global: &Global, stage: Stage) -> impl Iterator<Item = (Slot<'_>, Span)> {
+fn slots(global: &Global, stage: Stage) -> impl Iterator<Item = (Slot<'_>, TokenRange)> {
     let (own, members): (_, &[Field]) = match (global.storage, global.ty.element(), stage) {
         (Storage::Output, _, Stage::Vertex) | (Storage::Input, _, Stage::Fragment) => {
             (Some(Slot::Varying(&global.name)), &[])

@@ -64,12 +64,12 @@ impl Whole {
     }
 
     /// Where a part of a function or a global was written.
-    pub fn span<T>(&self, declared: &Declared<T>, span: glsl::Span) -> Span {
+    pub fn span<T>(&self, declared: &Declared<T>, span: glsl::TokenRange) -> Span {
         self.text.origin(self.shader.place(declared, span).range).expect("a shader is not empty")
     }
 
     /// The index of the item that declares a function or a global, whose name is at `name`. `main` has none.
-    pub fn item_of<T>(&self, declared: &Declared<T>, name: glsl::Span) -> Option<usize> {
+    pub fn item_of<T>(&self, declared: &Declared<T>, name: glsl::TokenRange) -> Option<usize> {
         let offset = self.shader.place(declared, name).range.start;
         self.starts.partition_point(|&start| start <= offset).checked_sub(1)
     }
