@@ -34,7 +34,9 @@ macro_rules! fixture {
 
             #[test]
             fn draws_the_expected_colours_with_its_patch_alone() {
-                for project in on_libraries($name, &[188]) {
+                let has_shadows = ["grass", "dissolve"].contains(&$name);
+                // The built-in library, which comes first, draws none.
+                for project in on_libraries($name, &[188]).skip(usize::from(has_shadows)) {
                     project.render_all(Folder::with(&[]).path()).unwrap();
                     for scene in $scenes {
                         let error = project.render_stock(scene).unwrap().check().unwrap_err();
@@ -50,5 +52,27 @@ macro_rules! fixture {
 // WebGL's limit on attributes.
 fixture!(instance_color, "instance-color", builds on [126, 188], sweeps on [126], needs its patch in ["branches"]);
 fixture!(spot_reveal, "spot-reveal", builds on [107, 126, 188], sweeps on [], needs its patch in ["spots", "shader"]);
-fixture!(day_night, "day-night", builds on [126, 188], sweeps on [], needs its patch in ["hours"]);
-fixture!(terrain, "terrain", builds on [126, 188], sweeps on [], needs its patch in ["steps"]);
+fixture!(spot_reveal_effect, "spot-reveal/effect", builds on [160, 188], sweeps on [], needs its patch in ["spot"]);
+fixture!(day_night, "day-night", builds on [160, 188], sweeps on [], needs its patch in ["hours"]);
+fixture!(terrain, "terrain", builds on [160, 188], sweeps on [], needs its patch in ["steps"]);
+fixture!(grass, "grass", builds on [160, 188], sweeps on [], needs its patch in ["blade"]);
+fixture!(dissolve, "dissolve", builds on [160, 188], sweeps on [], needs its patch in ["ends"]);
+
+#[test]
+fn the_shadows_of_the_grass_and_the_dissolve_are_their_effects_doing() {
+    for (fixture, scene, in_shadow) in [("grass", "blade", (30, 35)), ("dissolve", "ends", (30, 30))] {
+        let open = |settings: &str| {
+            let folder = repository(&format!("fixtures/{fixture}"));
+            let effect = format!("patches = [\"{fixture}.graft.glsl\"]");
+            let moved = format!("{settings}\npatches = ['{}/{fixture}.graft.glsl']", folder.display());
+            let text = std::fs::read_to_string(folder.join("shadergraft.toml")).unwrap().replace(&effect, &moved);
+            Folder::with(&[("shadergraft.toml", &text)])
+        };
+        let red = |settings| {
+            let folder = open(settings);
+            let picture = Project::open(folder.path()).unwrap().library(three(160)).render(scene).unwrap();
+            picture.pixel(in_shadow.0, in_shadow.1)[0]
+        };
+        assert_eq!((red(""), red("castShadow = false")), (255, 0), "{fixture}");
+    }
+}

@@ -61,7 +61,7 @@ fn the_fixtures_modules_draw_what_render_draws() {
     let mut project = json!({ "library": "three", "materials": {}, "scenes": {} });
     let pictures =
         [("instance-color", "blocks"), ("spot-reveal", "wall"), ("day-night", "planet"), ("terrain", "island")];
-    let file = regex::Regex::new(r#""([\w/-]+\.(?:toml|png|vert|frag))""#).unwrap();
+    let file = regex::Regex::new(r#""([\w./-]+\.(?:toml|glsl|png|vert|frag))""#).unwrap();
     for (fixture, scene) in pictures.into_iter().chain([("spot-reveal", "shader")]) {
         let text = folder.read(&format!("fixtures/{fixture}/shadergraft.toml"));
         let mut own: Value = toml::from_str(&file.replace_all(&text, format!("\"fixtures/{fixture}/$1\""))).unwrap();

@@ -1,1 +1,0 @@
-//! Includes, on files in memory.
