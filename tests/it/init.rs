@@ -4,20 +4,30 @@ use serde_json::{Value, json};
 
 use crate::support::{Folder, files_under, node, repository, three};
 
+/// A folder in which this release is installed, or for 0 none.
+fn beside_three(revision: u32) -> Folder {
+    let folder = Folder::with(&[("node_modules/.keep", "")]);
+    if revision > 0 {
+        std::os::unix::fs::symlink(three(revision), folder.join("node_modules/three")).unwrap();
+    }
+    folder
+}
+
 #[test]
 fn a_new_project_checks_clean_builds_and_renders() {
-    let folder = Folder::with(&[]);
-    folder.run(["init", "my shaders"]).succeeds();
-    for (library, revision) in [("builtin".to_owned(), 0), (three(100), 100), (three(188), 188)] {
-        let run = |command| folder.run([command, "my shaders", "--library", &library, "--format=json"]).succeeds();
+    for (revision, example) in [(0, "graft.glsl"), (100, "toml"), (160, "graft.glsl"), (188, "graft.glsl")] {
+        let folder = beside_three(revision);
+        folder.run(["init", "my shaders"]).succeeds();
+        assert!(folder.join(&format!("my shaders/stripes.{example}")).exists());
+        let run = |command| folder.run([command, "my shaders", "--format=json"]).succeeds();
         for command in ["check", "build", "render"] {
-            assert_eq!(run(command).diagnostics(), [] as [Value; 0], "{command} on {library}");
+            assert_eq!(run(command).diagnostics(), [] as [Value; 0], "{command} on r{revision}");
         }
         assert_eq!(folder.join("my shaders/dist/striped.js").exists(), revision > 0);
         // The column through the ball's middle crosses stripes of orange and of white.
         let picture = image::open(folder.join("my shaders/dist/renders/ball.png")).unwrap().into_rgb8();
         let is_orange: Vec<_> = (96..288).map(|y| picture[(192, y)]).map(|pixel| pixel[0] / 2 > pixel[2]).collect();
-        assert!(is_orange.windows(2).filter(|pair| pair[0] != pair[1]).count() >= 6, "on {library}");
+        assert!(is_orange.windows(2).filter(|pair| pair[0] != pair[1]).count() >= 6, "on r{revision}");
     }
 }
 
@@ -33,7 +43,7 @@ fn the_library_is_three_where_node_would_find_it() {
 
 #[test]
 fn no_file_is_overwritten() {
-    for name in ["shadergraft.toml", "stripes.toml"] {
+    for name in ["shadergraft.toml", "stripes.graft.glsl"] {
         let folder = Folder::with(&[(name, "mine")]);
         assert!(folder.run(["init"]).exits(1).stderr.contains(&format!("`{name}` is already there")));
         assert_eq!(folder.snapshot(""), [(name.to_owned(), b"mine".to_vec())].into());
@@ -45,7 +55,7 @@ fn no_file_is_overwritten() {
 
 #[test]
 fn the_files_of_a_new_project_fit_the_schemas_that_they_link() {
-    let folder = Folder::with(&[]);
+    let folder = beside_three(100);
     folder.run(["init"]).succeeds();
     let cases = ["shadergraft.toml", "stripes.toml"].map(|name| {
         let text = folder.read(name);
