@@ -2,7 +2,7 @@
 //! the seeded tests here.
 //!
 //! - Nothing panics.
-//! - Every diagnostic lands on a real line.
+//! - Every diagnostic lands on a real line, and shows no name that the user did not write.
 //! - What the checker accepts, naga validates, writes and reads back.
 
 mod mutate;
@@ -13,6 +13,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 pub use mutate::mutate;
+use regex::Regex;
 
 use crate::base::diagnostic::{Code, Colors};
 use crate::base::stage::{Stage, Stages};
@@ -23,7 +24,7 @@ use crate::glsl::condition::Condition;
 use crate::glsl::{self, Compiler, Problem, WebGl};
 use crate::project::Target;
 
-/// The line between a program's vertex shader and its fragment shader.
+/// The line between a program's vertex shader and its fragment shader, and between one file and the next.
 const DIVIDER: &str = "//--\n";
 /// How the message starts when naga refuses what was lowered.
 const NAGA_REFUSAL: &str = "this function cannot be written as";
@@ -68,17 +69,31 @@ pub fn shader(text: &str) -> bool {
 pub fn patch(text: &str) -> bool {
     const PROJECT: &str = "[materials.it]\nbase = 'phong'\npatches = ['patch.toml']\n\
                            variants = { map = true, instanceColor = true, spotLights = 1 }";
-    static SESSION: LazyLock<Session> = LazyLock::new(Session::default);
+    check_material([("shadergraft.toml", PROJECT), ("patch.toml", text)])
+}
 
-    // A result must not depend on the other files of this machine.
-    let names_a_file = |table: toml::Table| table.contains_key("requires") || table.to_string().contains("file = ");
-    if text.parse().is_ok_and(names_a_file) {
-        return false;
-    }
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("shadergraft.toml"), PROJECT).unwrap();
-    std::fs::write(folder.path().join("patch.toml"), text).unwrap();
-    let project = crate::project::Project::read(folder.path(), &Default::default()).unwrap();
+/// Checks a material of the built-in library with this effect, and says whether it passed.
+pub fn effect(text: &str) -> bool {
+    const PROJECT: &str = "[materials.it]\nbase = ['basic', 'standard']\npatches = ['it.glsl']\n\
+                           variants = { map = true, instanceColor = true, pointLights = 1, spotLights = 1 }";
+    check_material([("shadergraft.toml", PROJECT), ("it.glsl", text)])
+}
+
+/// Cuts a text into an effect and the files that it may include, checks that, and says whether it passed.
+pub fn include(text: &str) -> bool {
+    const PROJECT: &str = "materials.it = { base = 'basic', patches = ['it.glsl'], variants = {} }";
+    const NAMES: [&str; 5] = ["it.glsl", "a.glsl", "lib/b.glsl", "node_modules/kit/c.glsl", "node_modules/kit/index.glsl"];
+    check_material([("shadergraft.toml", PROJECT)].into_iter().chain(NAMES.into_iter().zip(text.split(DIVIDER))))
+}
+
+/// Checks a project whose files are in memory, so that no result depends on the files of this machine.
+fn check_material<'a>(files: impl IntoIterator<Item = (&'a str, &'a str)>) -> bool {
+    static SESSION: LazyLock<Session> = LazyLock::new(Session::default);
+    static MADE_UP: LazyLock<Regex> = LazyLock::new(|| Regex::new("fx[0-9a-f]{6}|Module[0-9a-f]{8}|sg_|SG_").unwrap());
+
+    let files: Vec<_> = files.into_iter().collect();
+    let has_such_a_name = files.iter().any(|(_, text)| MADE_UP.is_match(text));
+    let project = crate::Project::from_texts(files).unwrap().project;
     let report = threads::run(|| SESSION.run_project(&project, &Job::default(), &()));
     for diagnostic in &report.diagnostics {
         let drawn = diagnostic.draw(Colors::Off);
@@ -86,6 +101,7 @@ pub fn patch(text: &str) -> bool {
         assert!(span.is_users(), "this blames the library for a patch's fault:\n{drawn}");
         assert!(span.line() <= span.source.text.lines().count().max(1), "this is past the last line:\n{drawn}");
         assert!(!diagnostic.message.starts_with(NAGA_REFUSAL), "{drawn}");
+        assert!(has_such_a_name || !MADE_UP.is_match(&drawn), "this shows a name that the user did not write:\n{drawn}");
     }
     !report.fails(false)
 }

@@ -26,6 +26,9 @@ const KINDS: &[&str] = &[
     "replace before after start end",
     "chunk text regex function",
     "vertex fragment",
+    "world surface light finish",
+    "Vertex World Surface Light Pixel",
+    "position normal uv pointSize instance localPosition worldPosition color emissive roughness depth direction kind",
 ];
 
 const NUMBERS: &str =

@@ -27,6 +27,18 @@ fn the_patch_engine_holds_on_mutants() {
     hold_on_mutants(patch, &patches, 300);
 }
 
+#[test]
+fn effects_hold_on_mutants() {
+    let paths = entries(&repository("fixtures")).into_iter().flat_map(|fixture| entries(&fixture));
+    let effects = paths.filter(|path| path.to_string_lossy().ends_with(".graft.glsl")).map(|path| read(&path));
+    hold_on_mutants(effect, &effects.chain(seeds("effect")).collect::<Vec<_>>(), 400);
+}
+
+#[test]
+fn includes_hold_on_mutants() {
+    hold_on_mutants(include, &seeds("include"), 400);
+}
+
 /// Tries `property` on the texts and on mutants of them, of which it must accept some and refuse some.
 fn hold_on_mutants(property: fn(&str) -> bool, texts: &[String], count: u64) {
     let holds = |text: &str| std::panic::catch_unwind(|| property(text)).unwrap_or_else(|_| panic!("on this:\n{text}"));
