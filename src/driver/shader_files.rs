@@ -66,7 +66,7 @@ impl Session {
 
     fn check_pair<'a>(&self, pair: &Pair, job: &Job, checker: &Arc<Checker<'a>>) -> Result<CheckedShaders<'a>> {
         let read = |stage| pair.files[stage].map(|path| self.files.text(path, Owner::User)).transpose();
-        check_shaders(&pair.name, Stages::try_from_fn(read)?, job.webgl, checker)
+        check_shaders(&pair.name, Stages::try_from_fn(read)?, job.webgl, checker, &self.files)
     }
 }
 

@@ -82,7 +82,8 @@ pub fn effect(text: &str) -> bool {
 /// Cuts a text into an effect and the files that it may include, checks that, and says whether it passed.
 pub fn include(text: &str) -> bool {
     const PROJECT: &str = "materials.it = { base = 'basic', patches = ['it.glsl'], variants = {} }";
-    const NAMES: [&str; 5] = ["it.glsl", "a.glsl", "lib/b.glsl", "node_modules/kit/c.glsl", "node_modules/kit/index.glsl"];
+    const NAMES: [&str; 5] =
+        ["it.glsl", "a.glsl", "lib/b.glsl", "node_modules/kit/c.glsl", "node_modules/kit/index.glsl"];
     check_material([("shadergraft.toml", PROJECT)].into_iter().chain(NAMES.into_iter().zip(text.split(DIVIDER))))
 }
 
@@ -101,7 +102,10 @@ fn check_material<'a>(files: impl IntoIterator<Item = (&'a str, &'a str)>) -> bo
         assert!(span.is_users(), "this blames the library for a patch's fault:\n{drawn}");
         assert!(span.line() <= span.source.text.lines().count().max(1), "this is past the last line:\n{drawn}");
         assert!(!diagnostic.message.starts_with(NAGA_REFUSAL), "{drawn}");
-        assert!(has_such_a_name || !MADE_UP.is_match(&drawn), "this shows a name that the user did not write:\n{drawn}");
+        assert!(
+            has_such_a_name || !MADE_UP.is_match(&drawn),
+            "this shows a name that the user did not write:\n{drawn}"
+        );
     }
     !report.fails(false)
 }

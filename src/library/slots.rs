@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use crate::base::stage::Stages;
 use crate::glsl::lex;
-use crate::glsl::outline::{Outline, Role};
+use crate::glsl::outline::{self, Outline, Qualifier, Role};
 
 /// The first revision of three.js that effects work on. Older ones light in another way, and do not give every
 /// material the camera's matrices.
@@ -62,6 +62,7 @@ pub struct Site {
     pub surface: Vec<String>,
     pub light: Vec<String>,
     pub finish: FinishPlace,
+    /// Those of the prefix, and those that the program always declares.
     pub attributes: IndexMap<String, Vec<Attribute>>,
 
     pub is_points: bool,
@@ -142,7 +143,7 @@ impl Site {
             surface: fragment.places(&slots.surface),
             light: fragment.places(&slots.light),
             finish,
-            attributes: slots.attributes.clone(),
+            attributes: slots.attributes.clone().into_iter().chain(vertex.attributes()).collect(),
             is_points: vertex.has("gl_PointSize"),
             has_size: vertex.has("gl_PointSize = size;"),
             has_batching: vertex.condition_of("batchingMatrix").is_some(),
@@ -178,6 +179,16 @@ impl<'a> Text<'a> {
     fn places(&self, chunks: &[String]) -> Vec<String> {
         let first = chunks.iter().position(|wanted| self.chunks.contains(&wanted.as_str()));
         first.map_or(Vec::new(), |first| chunks[first..].to_vec())
+    }
+
+    /// The attributes that it declares in every variant, such as a dashed line's distance.
+    fn attributes(&self) -> impl Iterator<Item = (String, Vec<Attribute>)> {
+        let statements = outline::variables(self.text).into_iter();
+        let always = statements.filter(|it| it.qualifier == Qualifier::Attribute && !it.is_conditional);
+        always.flat_map(|statement| {
+            let forms = vec![Attribute { r#type: statement.ty.to_owned(), with: None }];
+            statement.names.into_iter().map(move |(name, _)| (name.to_owned(), forms.clone()))
+        })
     }
 
     /// Whether it has this run of tokens, in any branch.

@@ -5,6 +5,7 @@ mod builtin;
 mod commands;
 mod diagnostics;
 mod docs;
+mod effects;
 mod files;
 mod fixtures;
 mod import;

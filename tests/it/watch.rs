@@ -65,6 +65,22 @@ fn it_survives_errors_atomic_saves_and_new_files() {
 }
 
 #[test]
+fn it_follows_the_files_that_an_effect_includes() {
+    let project = "targets = ['glsl']\nmaterials.it = { base = 'basic', patches = ['it.glsl'], variants = {} }";
+    let effect = "#include \"kit/all.glsl\"\nvoid finish( inout Pixel p ) { p.color *= GAIN; }";
+    let package = ("node_modules/kit/all.glsl", "#include \"gain.glsl\"");
+    let folder = Folder::with(&[("shadergraft.toml", project), ("it.glsl", effect), package]);
+    let watch = Watch::start(&folder);
+    watch.until("cannot find the file `gain.glsl`");
+    for gain in ["0.25", "0.125"] {
+        folder.write("saving.tmp", format!("#define GAIN {gain}"));
+        std::fs::rename(folder.join("saving.tmp"), folder.join("node_modules/kit/gain.glsl")).unwrap();
+        watch.until("changed in dist");
+        assert!(folder.read("dist/it/basic.frag").contains(&format!("*= {gain}")));
+    }
+}
+
+#[test]
 fn it_follows_a_folder_that_comes_and_goes() {
     let project = "targets = ['glsl']\nmaterials.it = { base = 'basic', patches = ['fx/deep/dim.toml'] }";
     let folder = Folder::with(&[("shadergraft.toml", project), ("fx/deep/dim.toml", &dim("0.5"))]);

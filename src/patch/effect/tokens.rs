@@ -67,7 +67,7 @@ impl Token {
 }
 
 pub fn read(source: &Arc<Source>, parameters: &[Parameter], files: &Files) -> Result<Read> {
-    let included = Includer::new(files).expand_what_exists(&Traced::from(&source.whole()))?;
+    let included = Includer::new(files).expand_what_exists(Traced::from(&source.whole()))?;
     let predefined = Source::new("<predefined>", &format!("{HEADER}{}", predefinitions()), Owner::Generated);
     let mut text = Traced::from(&predefined.whole());
     let mut mentioned = Vec::new();

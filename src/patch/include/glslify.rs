@@ -18,9 +18,6 @@ use crate::base::traced::Traced;
 use crate::glsl::outline::{self, Outline, Role};
 use crate::glsl::{LexemeKind, lex};
 
-/// What glslify tries behind a path.
-const ENDINGS: [&str; 3] = ["", ".glsl", "/index.glsl"];
-
 type Renames = FxHashMap<String, String>;
 
 /// Takes the suffixes of modules' names out of a message.
@@ -70,7 +67,7 @@ impl<'a, 'files> Requirer<'a, 'files> {
             copied = line.end;
             let PragmaKind::Require { alias, path, mappings } = kind else { continue };
             let span = text.origin(path.clone()).expect("a pragma is not empty");
-            let Some(found) = locate(&text[path.clone()], &ENDINGS, &span.source, self.includer.files) else {
+            let Some(found) = locate::locate_module(&text[path.clone()], &span.source, self.includer.files) else {
                 result.push_for("#error", &span);
                 self.missing.push(locate::not_found(&text[path.clone()], &span, self.includer.files));
                 continue;

@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use crate::base::diagnostic::{Code, Diagnostic, Fix};
 use crate::base::files::Files;
-use crate::base::source::{Source, Span};
+use crate::base::source::{Owner, Source, Span};
 use crate::base::suggest::nearest;
 
 /// The first file that is `written` with one of `endings` behind it.
@@ -19,6 +19,19 @@ pub fn locate(written: &str, endings: &[&str], from: &Source, files: &Files) -> 
     };
     let found = existing(from.sibling(written)).or_else(|| existing(in_package(written, from, files)?))?;
     Some(plainest(found, files))
+}
+
+/// The file that glslify takes a path to mean.
+pub fn locate_module(written: &str, from: &Source, files: &Files) -> Option<PathBuf> {
+    let entry = || {
+        let manifest = files.text(&locate(written, &["/package.json"], from, files)?, Owner::User).ok()?;
+        let keys: serde_json::Value = serde_json::from_str(&manifest.text).ok()?;
+        let entry = ["glslify", "main"].iter().find_map(|key| keys[key].as_str().filter(|it| it.ends_with(".glsl")))?;
+        locate(entry, &[""], &manifest, files)
+    };
+    locate(written, &["", ".glsl"], from, files)
+        .or_else(entry)
+        .or_else(|| locate(written, &["/index.glsl"], from, files))
 }
 
 /// The diagnostic for a path that names no file.

@@ -5,8 +5,6 @@
 
 mod glslify;
 mod locate;
-#[cfg(test)]
-mod tests;
 
 use std::ops::Range;
 use std::path::PathBuf;
@@ -70,15 +68,16 @@ impl<'a> Includer<'a> {
 
     /// Expands a text, in which every file must be found, in dead branches too.
     pub fn expand(&mut self, text: Traced) -> Result<Traced> {
-        if !text.contains("include") && !text.contains("glslify") {
-            return Ok(text);
-        }
-        let included = self.expand_what_exists(&text)?;
+        let included = self.expand_what_exists(text)?;
         Error::unless_empty(included.missing)?;
         Ok(included.text)
     }
 
-    pub fn expand_what_exists(&mut self, text: &Traced) -> Result<Included> {
+    /// Expands a text, in which a missing file is a fault only where the preprocessor comes to it.
+    pub fn expand_what_exists(&mut self, text: Traced) -> Result<Included> {
+        if !text.contains("include") && !text.contains("glslify") {
+            return Ok(Included { text, missing: Vec::new() });
+        }
         let (mut scope, mut missing) = (Scope::default(), Vec::new());
         // A file that comes back to the one that started it must not bring that again.
         if let Some(start) = text.origin(0..text.len())
@@ -87,7 +86,7 @@ impl<'a> Includer<'a> {
         {
             scope.open.push(self.remember(start.source).id);
         }
-        self.include_into(&mut scope, text, &mut missing)?;
+        self.include_into(&mut scope, &text, &mut missing)?;
         let text = glslify::Requirer::new(self, &mut missing).expand(&scope.text)?;
         missing.dedup_by(|a, b| a.span == b.span);
         Ok(Included { text, missing })

@@ -63,7 +63,7 @@ impl Surroundings {
             None => marked.whole(),
         };
         let (own, files) = (Traced::from(&code), cursor.workspace.session.files.fork());
-        let included = Includer::new(&files).expand_what_exists(&own).map(|included| included.text);
+        let included = Includer::new(&files).expand_what_exists(own.clone()).map(|included| included.text);
         let mut text = if is_effect { generated(&effect_prelude()) } else { Traced::default() };
         text.push(included.as_ref().ok().filter(|text| text.contains(MARK)).unwrap_or(&own));
         let stage = stage_of(cursor.document.path());

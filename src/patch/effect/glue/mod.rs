@@ -59,9 +59,12 @@ impl Patches {
         let effects: Vec<Arc<Effect>> = self.effects().cloned().collect();
         let mut declared = prelude::declared_by_patches(self);
         let patches = self.list.iter_mut().filter(|patch| patch.effect.is_some());
-        for (index, (patch, effect)) in patches.zip(&effects).enumerate() {
-            let hooks =
-                if is_shadow { hooks_of_shadow(effect, &effects[index + 1..]) } else { effect.hooks.iter().collect() };
+        let hooks = if is_shadow {
+            hooks_of_shadows(&effects)
+        } else {
+            effects.iter().map(|effect| effect.hooks.iter().collect()).collect()
+        };
+        for ((patch, effect), hooks) in patches.zip(&effects).zip(hooks) {
             let hooks = hooks.into_iter().filter(|hook| has_slot(site, hook.slot)).collect();
             let (prelude, code) = Default::default();
             let mut glue = Glue { effect, site, is_shadow, hooks, prelude, code, declared: &mut declared };
@@ -110,19 +113,21 @@ impl Effect {
     }
 }
 
-/// `surface` runs in a shadow only to discard, or to hand values to a later effect that does.
-fn hooks_of_shadow<'a>(effect: &'a Effect, later: &[Arc<Effect>]) -> Vec<&'a Hook> {
-    let later_surfaces = later.iter().filter_map(|later| later.hook(Slot::Surface));
-    let is_read_later = |hook: &Hook| {
-        let mut discarding = later_surfaces.clone().filter(|later| later.discard.is_some());
-        discarding.any(|later| hook.written.iter().any(|(field, _)| later.reads(field.name)))
-    };
-    let surface = effect.hook(Slot::Surface).filter(|hook| hook.discard.is_some() || is_read_later(hook));
-    let in_vertex_stage = effect.hooks.iter().filter(|hook| hook.slot.stage() == Stage::Vertex);
-    if surface.is_none() && in_vertex_stage.clone().all(|hook| hook.written.is_empty()) {
-        return Vec::new();
+/// For each effect, the slots that run in a shadow. `surface` does only to discard, or to hand values to a later
+/// `surface` that runs.
+fn hooks_of_shadows(effects: &[Arc<Effect>]) -> Vec<Vec<&Hook>> {
+    let (mut all, mut later_surfaces) = (Vec::new(), Vec::<&Hook>::new());
+    for effect in effects.iter().rev() {
+        let is_read_later =
+            |hook: &Hook| hook.written.iter().any(|(field, _)| later_surfaces.iter().any(|it| it.reads(field.name)));
+        let surface = effect.hook(Slot::Surface).filter(|hook| hook.discard.is_some() || is_read_later(hook));
+        later_surfaces.extend(surface);
+        let in_vertex_stage = effect.hooks.iter().filter(|hook| hook.slot.stage() == Stage::Vertex);
+        let is_idle = surface.is_none() && in_vertex_stage.clone().all(|hook| hook.written.is_empty());
+        all.push(if is_idle { Vec::new() } else { in_vertex_stage.chain(surface).collect() });
     }
-    in_vertex_stage.chain(surface).collect()
+    all.reverse();
+    all
 }
 
 fn has_slot(site: &Site, slot: Slot) -> bool {
