@@ -32,9 +32,9 @@ pub struct Check {
 pub struct Build {
     #[command(flatten)]
     common: Common,
-    /// Use this library in place of the project's: builtin, three, or a folder
+    /// Use this library in place of the project's: builtin, three, or a folder. May repeat, for `js` and `nodes`
     #[arg(long, value_name = "LIBRARY")]
-    library: Option<PathBuf>,
+    library: Vec<PathBuf>,
     /// Write to this folder in place of the project's `out`
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -80,7 +80,7 @@ impl Build {
         };
         super::signals::wait_for_renames();
         let build = Some(driver::Build { out: self.out, mode });
-        let job = Job { libraries: self.library.into_iter().collect(), build, ..self.common.job() };
+        let job = Job { libraries: self.library, build, ..self.common.job() };
         let build = || self.common.run(session, &job);
         if self.watch { super::watch::watch(session, build) } else { Ok(build()) }
     }

@@ -116,7 +116,7 @@ impl Import {
     fn three(&self, session: &Session) -> Result<PathBuf> {
         let of_project = || {
             let project = Project::read(Path::new("."), &session.files).ok()?;
-            Some(project.source.sibling(project.file.library?.as_str()))
+            Some(project.source.sibling(project.file.library?[0].as_str()))
                 .filter(|folder| three::is_package(folder, &session.files))
         };
         let path = self.paths[0].as_path();

@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex};
 use rustc_hash::FxHashMap;
 
 use super::Session;
+use crate::base::config::At;
 use crate::base::diagnostic::{Code, Diagnostic, Result};
 use crate::base::files::Files;
 use crate::base::source::Owner;
@@ -20,17 +21,41 @@ pub struct Loaded(Mutex<FxHashMap<PathBuf, Opened>>);
 
 type Opened = (Arc<dyn Library>, Files);
 
+/// Where the name of a job's library comes from.
+#[derive(Clone, Copy)]
+pub(super) enum Choice<'a> {
+    /// From the caller. A path is relative to the current folder.
+    Given(&'a Path),
+    /// From the project file, to which a path is relative.
+    Written(&'a At<String>),
+}
+
+impl<'a> Choice<'a> {
+    /// The replacements if there are any, and else the project's libraries. There is at least one.
+    pub(super) fn all(project: &'a Project, replacements: impl IntoIterator<Item = &'a Path>) -> Vec<Choice<'a>> {
+        let given: Vec<_> = replacements.into_iter().map(Choice::Given).collect();
+        match &project.file.library {
+            _ if !given.is_empty() => given,
+            Some(names) => names.iter().map(Choice::Written).collect(),
+            None => vec![Choice::Given(Path::new("builtin"))],
+        }
+    }
+}
+
 impl Session {
-    /// The project's chunks over its library, or over `replacement`, whose path is relative to the current folder.
+    /// The project's chunks over its first library, or over `replacement`, whose path is relative to the current folder.
     pub fn catalog(&self, project: &Project, replacement: Option<&Path>) -> Result<Catalog> {
+        self.catalog_of(project, Choice::all(project, replacement)[0])
+    }
+
+    pub(super) fn catalog_of(&self, project: &Project, choice: Choice) -> Result<Catalog> {
         let source = &project.source;
-        let library = match (replacement, &project.file.library) {
-            (Some(name), _) => self.library(name, name, &source.sibling("."))?,
-            (None, Some(name)) => {
+        let library = match choice {
+            Choice::Given(name) => self.library(name, name, &source.sibling("."))?,
+            Choice::Written(name) => {
                 let library = self.library(name.as_ref(), &source.sibling(name.as_str()), &source.sibling("."));
                 library.map_err(|error| error.at(&name.span(source)))?
             }
-            (None, None) => self.library(Path::new("builtin"), Path::new(""), Path::new(""))?,
         };
         let own = project.file.chunks.as_ref().map(|path| {
             folder::read_chunks(&source.sibling(&path.value), Owner::User, &project.files)

@@ -1,8 +1,9 @@
 //! Checks the materials of a project, on each of its libraries.
 
-use std::path::Path;
+use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::libraries::Choice;
 use super::{Checked, Job, MaterialReport, Session, of_material};
 use crate::base::diagnostic::{Code, Diagnostic, Result};
 use crate::base::threads;
@@ -16,9 +17,12 @@ impl Session {
     /// Checks one project. If the job is a build, what has passed is in the result, and nothing is written yet.
     pub fn check_project<'a>(&'a self, project: &Project, job: &Job, progress: &'a dyn Progress) -> Checked<'a> {
         let mut run = Run { project, job, checked: Checked::new(project.out()), unchecked: UncheckedCode::default() };
-        let mut libraries: Vec<Option<&Path>> = job.libraries.iter().map(|library| Some(library.as_path())).collect();
-        if libraries.is_empty() {
-            libraries.push(None);
+        let libraries = Choice::all(project, job.libraries.iter().map(PathBuf::as_path));
+        if job.build.is_some()
+            && libraries.len() > 1
+            && let Some(fault) = unshared_target(project, job)
+        {
+            return Checked::failed(vec![fault]);
         }
         for library in libraries {
             if let Err(error) = threads::run(|| run.check_on(self, library, progress)) {
@@ -40,8 +44,8 @@ struct Run<'a, 'b> {
 }
 
 impl<'a> Run<'a, '_> {
-    fn check_on(&mut self, session: &'a Session, library: Option<&Path>, progress: &'a dyn Progress) -> Result<()> {
-        let catalog = session.catalog(self.project, library)?;
+    fn check_on(&mut self, session: &'a Session, library: Choice, progress: &'a dyn Progress) -> Result<()> {
+        let catalog = session.catalog_of(self.project, library)?;
         let checker = session.checker(targets(self.project, self.job, &catalog)?, self.job, progress);
         self.checked.libraries.push(catalog.library.name().to_owned());
 
@@ -91,7 +95,21 @@ impl<'a> Run<'a, '_> {
     }
 }
 
-fn targets(project: &Project, job: &Job, catalog: &Catalog) -> Result<Vec<Target>> {
+/// A module can serve several libraries, but a program is that of one.
+fn unshared_target(project: &Project, job: &Job) -> Option<Diagnostic> {
+    if !asked_targets(project, job).iter().any(|target| *target == Target::Glsl || target.is_translated()) {
+        return None;
+    }
+    let message = "a build for several libraries can have only the targets `js` and `nodes`";
+    Some(match &project.file.library {
+        Some(names) if job.libraries.is_empty() => Diagnostic::new(Code::Config, message)
+            .at(names[1].span(&project.source))
+            .help("set `targets = [\"js\"]`, or choose one library for the other targets with `--library`"),
+        _ => Diagnostic::new(Code::Usage, message).help("add `--target js`, or build for one library at a time"),
+    })
+}
+
+fn asked_targets(project: &Project, job: &Job) -> Vec<Target> {
     let mut targets = match (&job.targets, &project.file.targets) {
         (Some(asked), _) => asked.clone(),
         (None, Some(listed)) => listed.iter().map(|target| target.value).collect(),
@@ -99,6 +117,11 @@ fn targets(project: &Project, job: &Job, catalog: &Catalog) -> Result<Vec<Target
     };
     targets.sort();
     targets.dedup();
+    targets
+}
+
+fn targets(project: &Project, job: &Job, catalog: &Catalog) -> Result<Vec<Target>> {
+    let targets = asked_targets(project, job);
     if catalog.library.revision().is_some() || !targets.contains(&Target::Js) {
         return Ok(targets);
     }
@@ -106,6 +129,8 @@ fn targets(project: &Project, job: &Job, catalog: &Catalog) -> Result<Vec<Target
     let named = project.file.targets.iter().flatten().find(|target| target.value == Target::Js);
     let fault = match (&job.targets, named) {
         (Some(_), _) => Diagnostic::new(Code::Usage, message),
+        // The one module of a build has to serve each of its libraries.
+        _ if job.build.is_some() && job.libraries.len() > 1 => Diagnostic::new(Code::Usage, message),
         (None, Some(named)) if job.libraries.is_empty() => {
             Diagnostic::new(Code::Config, message).at(named.span(&project.source))
         }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{MaterialFile, Project, ProjectFile};
-use crate::base::config::At;
+use crate::base::config::{At, List};
 use crate::base::diagnostic::Result;
 use crate::base::files::Files;
 use crate::base::source::Owner;
@@ -24,7 +24,7 @@ impl Project {
         let has_three = cfg!(feature = "three") && files.find_package("three", &source.sibling(".")).is_some();
         let material = MaterialFile::of_effect(at_start(path.file_name().unwrap_or_default().into()));
         let file = ProjectFile {
-            library: has_three.then(|| at_start("three".to_owned())),
+            library: has_three.then(|| List(vec![at_start("three".to_owned())])),
             materials: [(at_start(name.to_owned()), material)].into_iter().collect(),
             ..ProjectFile::default()
         };

@@ -13,7 +13,7 @@ use std::sync::Arc;
 pub use material::{Material, MaterialFile};
 use serde::{Deserialize, Serialize};
 
-use crate::base::config::{self, At, Table};
+use crate::base::config::{self, At, List, Table};
 use crate::base::diagnostic::{Allowed, Code, Diagnostic, Result};
 use crate::base::files::Files;
 use crate::base::source::{Owner, Source};
@@ -27,8 +27,8 @@ pub const FILE_NAME: &str = "shadergraft.toml";
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct ProjectFile {
     /// `builtin` (the default), `three` (`node_modules/three`, found as Node finds it), or the path of a
-    /// three.js package or of a chunk folder.
-    pub library: Option<At<String>>,
+    /// three.js package or of a chunk folder. With a list, `check` and `build` serve each, and other commands the first.
+    pub library: Option<List<String>>,
     /// What `build` writes. The default is `glsl`, `wgsl`, `spirv` and, with three.js, `js`.
     pub targets: Option<Vec<At<Target>>>,
     /// The folder that `build` writes to. The default is `dist`.
