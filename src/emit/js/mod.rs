@@ -31,6 +31,7 @@ const CORE: [Script; 4] = [
     Script(include_str!("runtime/marks.js")),
 ];
 const SHADOWS: Script = Script(include_str!("runtime/shadows.js"));
+const DRAWS: Script = Script(include_str!("runtime/draws.js"));
 
 /// Writes the module of one material, which has been checked on each library that the module is for.
 pub fn write(checked: &[&CheckedMaterial]) -> Result<Written> {
@@ -49,6 +50,9 @@ fn complete(mut module: Module) -> Result<Written> {
     let mut defines = grafts[0].subject.defines.clone();
     let mut feeds = uniforms::feeds(&mut module, &grafts);
     feeds.extend(own::extension_feeds(&grafts));
+    if grafts.iter().any(|graft| graft.subject.pass != Pass::Color && !tells_materials_of_draws(graft)) {
+        feeds.push(module.function(DRAWS, "watchDraws"));
+    }
     let mut prepare = Code::raw("replaceEarlier");
     if grafts[0].material.sources.is_some() {
         prepare = own::add(&mut module, &grafts, &mut defines);
@@ -76,6 +80,11 @@ fn complete(mut module: Module) -> Result<Written> {
         module.fields.push((field, Code::raw(function)));
     }
     Ok(module.write("js", "three"))
+}
+
+/// Whether the release calls `material.onBeforeRender`, which three.js has added, removed and brought back.
+fn tells_materials_of_draws(graft: &Graft) -> bool {
+    matches!(graft.catalog.library.revision(), Some(133..=165 | 168..))
 }
 
 fn add_shadows(module: &mut Module, grafts: &[&Graft]) -> Result<()> {

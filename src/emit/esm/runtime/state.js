@@ -1,12 +1,15 @@
 /* global console */
 
+import { REVISION } from 'three';
+
 /** @import { Registry, State } from './types' */
 
 // The keys are the same in every module, so that modules stack. `userData` would be cloned as JSON.
 export const STATE = Symbol.for('shadergraft 2');
 
+// What is registered uses the three.js of the first module, and a page may have several releases.
 /** @type {Registry} */
-export const registry = (/** @type {any} */ (globalThis)[STATE] ??= { said: new Set(), accessors: {} });
+export const registry = ((/** @type {any} */ (globalThis)[STATE] ??= {})[REVISION] ??= { said: new Set(), accessors: {} });
 
 /** @type {(message: string) => void} */
 export function sayOnce(message) {

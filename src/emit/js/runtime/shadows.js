@@ -50,7 +50,7 @@ function wrapMeshDraw(inner) {
 
 // This is all that runs in each draw.
 /** @type {(mesh: any) => void} */
-function keepDressed(mesh) {
+export function keepDressed(mesh) {
   const worn = mesh[WORN];
   const isSame =
     worn &&
