@@ -43,9 +43,11 @@ for (const [, os, cpu, binary] of binaries) {
   optionalDependencies[name] = version;
 }
 const launcher = JSON.parse(readFileSync(join(ROOT, 'npm/package.json'), 'utf8'));
-pack({ ...launcher, ...shared, description, keywords, optionalDependencies }, ['README.md', 'schemas'], (folder) =>
-  cpSync(join(ROOT, 'npm/launcher.js'), join(folder, 'launcher.js')),
-);
+pack({ ...launcher, ...shared, description, keywords, optionalDependencies }, ['README.md', 'schemas'], (folder) => {
+  for (const path of ['launcher.js', 'binary.js', 'plugin', 'react']) {
+    cpSync(join(ROOT, 'npm', path), join(folder, path), { recursive: true });
+  }
+});
 
 /**
  * @param {object} manifest

@@ -59,6 +59,9 @@ enum Command {
         #[arg(long, hide = true)]
         stdio: bool,
     },
+    /// Serve the bundler plugin of the npm package
+    #[command(hide = true)]
+    Bundler,
     /// Print the JSON Schema of a kind of file, for editors
     Schema { file: schema::Schema },
     /// Print a completion script for a shell
@@ -74,9 +77,9 @@ pub fn main() -> ExitCode {
         unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
     }
     // Freeing a JavaScript engine and the compiler's caches takes time that the user need not wait for.
-    let session = Box::leak(Box::new(Session::default()));
+    let session = &*Box::leak(Box::new(Session::default()));
     // A server waits for its input, which on a thread of the pool would take that thread from the checks.
-    let is_server = matches!(command, Command::Lsp { .. });
+    let is_server = matches!(command, Command::Lsp { .. } | Command::Bundler);
     let run = || match command {
         Command::Init(init) => init.run(session),
         Command::Check(check) => Ok(check.run(session)),
@@ -91,6 +94,10 @@ pub fn main() -> ExitCode {
         Command::Lsp { .. } => {
             let was_shut_down = crate::tools::lsp::serve(std::io::stdin().lock(), std::io::stdout());
             Ok(if was_shut_down { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+        }
+        Command::Bundler => {
+            crate::tools::bundler::serve(session, std::io::stdin().lock(), std::io::stdout())?;
+            Ok(ExitCode::SUCCESS)
         }
         Command::Schema { file } => {
             print::out(file.json());

@@ -19,12 +19,16 @@ fn the_npm_package_works_in_workspaces_of_npm_and_of_pnpm() {
     let platform = platform.trim();
     let binaries = [format!("{platform}={}", env!("CARGO_BIN_EXE_shadergraft")), format!("{FOREIGN}=foreign")];
     Run::of(tool(&packs, "", "node").arg(repository("npm/pack.js")).arg(".").args(binaries)).succeeds();
+    // The launcher has no use for the plugin's dependency, so an empty package stands in for it.
+    packs.write("package/package.json", r#"{ "name": "unplugin", "version": "3.8.0" }"#);
+    Run::of(tool(&packs, "", "tar").args(["-czf", &format!("unplugin-{VERSION}.tgz"), "package"])).succeeds();
 
     let npm = workspace(&packs, platform);
     Run::of(tool(&npm, "", "npm").arg("install")).succeeds();
     each_member_gets_its_own_three(&npm, &["npx", "--no", "--"]);
     assert!(!npm.join(&format!("node_modules/@shadergraft/{FOREIGN}")).exists());
     stopping_the_launcher_stops_the_binary(&npm);
+    each_entry_is_in_the_package(&npm);
 
     std::fs::remove_dir_all(npm.join("node_modules/@shadergraft")).unwrap();
     let refusal = Run::of(&mut tool(&npm, "", "node_modules/.bin/shadergraft")).exits(2).stderr;
@@ -64,7 +68,8 @@ fn workspace(packs: &Folder, platform: &str) -> Folder {
     // These stand in for a registry.
     let overrides =
         [platform, FOREIGN].map(|name| (format!("@shadergraft/{name}"), packed(&format!("shadergraft-{name}"))));
-    let overrides = serde_json::Value::from_iter(overrides);
+    let mut overrides = serde_json::Value::from_iter(overrides);
+    overrides["unplugin"] = packed("unplugin").into();
     let root = json!({
         "private": true,
         "workspaces": ["r126", "r160"],
@@ -95,6 +100,14 @@ fn each_member_gets_its_own_three(workspace: &Folder, runner: &[&str]) {
         let manifest: serde_json::Value =
             workspace.read(&format!("{member}/my shaders/dist/manifest.json")).parse().unwrap();
         assert_eq!(manifest["library"], library);
+    }
+}
+
+fn each_entry_is_in_the_package(workspace: &Folder) {
+    let manifest: serde_json::Value = workspace.read("node_modules/shadergraft/package.json").parse().unwrap();
+    for entry in ["./vite", "./rollup", "./webpack", "./esbuild", "./react"] {
+        let script = workspace.join("node_modules/shadergraft").join(manifest["exports"][entry].as_str().unwrap());
+        assert!(script.is_file() && script.with_extension("d.ts").is_file(), "{entry}");
     }
 }
 

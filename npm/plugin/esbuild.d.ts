@@ -1,0 +1,5 @@
+import type { Plugin } from 'esbuild';
+import type { Options } from './options.js';
+
+export type { Options };
+export default function shadergraft(options?: Options): Plugin;

@@ -1,0 +1,5 @@
+import type { Plugin } from 'vite';
+import type { Options } from './options.js';
+
+export type { Options };
+export default function shadergraft(options?: Options): Plugin;

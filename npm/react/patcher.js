@@ -1,0 +1,172 @@
+// Keeps one module on whatever is under a group, with one set of uniforms.
+
+import { Group } from 'three';
+import { Mirror } from './mirror.js';
+
+/** @typedef {Record<string, { value: unknown }>} Uniforms */
+/** @typedef {(mesh: any, material: any) => boolean} Filter */
+/**
+ * @typedef {object} Effect
+ * @property {(object: any, values?: any, options?: any) => { uniforms: Uniforms, skipped: any[] }} applyTo
+ * @property {(target: any) => void} remove
+ */
+/** @typedef {{ effect: Effect, clone?: boolean, filter?: Filter, children?: import('react').ReactNode }} Props */
+
+/**
+ * The material that each copy was made from. A `<Graft clone>` may copy what one inside it has patched.
+ *
+ * @type {WeakMap<object, any>}
+ */
+const originals = new WeakMap();
+/** A module that is applied to this makes uniforms, and patches nothing. */
+const NOTHING = new Group();
+
+export class Patcher {
+  /** @type {Uniforms} */
+  #uniforms = {};
+  /** @type {Record<string, unknown>} */
+  #values = {};
+  /** @type {Filter | undefined} */
+  #filter;
+  /**
+   * The materials that each mesh had when it was last looked at.
+   *
+   * @type {Map<any, any[]>}
+   */
+  #seen = new Map();
+  #patched = new Set();
+  #copies = new Set();
+  /**
+   * For each copy of a material that was declared in JSX.
+   *
+   * @type {Map<any, Mirror>}
+   */
+  #mirrors = new Map();
+
+  /**
+   * @param {Effect} effect
+   * @param {any} group
+   * @param {boolean} clone
+   */
+  constructor(effect, group, clone) {
+    this.effect = effect;
+    this.group = group;
+    this.clone = clone;
+  }
+
+  /**
+   * Writes the values that have changed into the uniforms. No program is looked at again for that.
+   *
+   * @param {Record<string, unknown>} values
+   * @param {Filter} [filter]
+   */
+  setProps(values, filter) {
+    const { uniforms } = this.effect.applyTo(NOTHING, values);
+    let isReplaced = false;
+    for (const [name, fresh] of Object.entries(uniforms)) {
+      const kept = this.#uniforms[name];
+      if (kept && values[name] === this.#values[name]) {
+        uniforms[name] = kept;
+      } else if (kept && values[name] !== fresh && this.#values[name] !== kept) {
+        uniforms[name] = Object.assign(kept, { value: fresh.value });
+      } else {
+        // A `{ value }` object of the app's has come or gone, or a hot update has brought a uniform.
+        isReplaced = true;
+      }
+    }
+    [this.#uniforms, this.#values, this.#filter] = [uniforms, values, filter];
+    if (isReplaced) this.#applyAgain();
+  }
+
+  /** Patches what is new under the group, and takes the module off what has left. */
+  followChildren() {
+    for (const mirror of this.#mirrors.values()) mirror.update();
+    if (this.#isAsSeen()) return;
+    // A hot update may have changed the module's uniforms.
+    this.setProps(this.#values, this.#filter);
+    const before = this.#materialsByMesh();
+    // Another `<Graft>` may have copied a material that this one has patched, and the copy has the patch.
+    for (const material of [...before.values()].flat()) {
+      if (this.#patched.has(originals.get(material))) this.#patched.add(material);
+    }
+
+    const chosen = new Set();
+    /** @type {Filter} */
+    const filter = (mesh, material) => {
+      const isChosen = !this.#patched.has(material) && (this.#filter?.(mesh, material) ?? true);
+      if (isChosen) chosen.add(material);
+      return isChosen;
+    };
+    const { skipped } = this.effect.applyTo(this.group, this.#uniforms, { clone: this.clone, filter });
+
+    this.#seen = this.#materialsByMesh();
+    for (const [mesh, materials] of this.#seen) {
+      materials.forEach((material, index) => {
+        const original = before.get(mesh)?.[index];
+        if (material !== original) this.#noteCopy(material, original);
+        if (material !== original || (chosen.has(material) && !skipped.includes(material))) this.#patched.add(material);
+      });
+    }
+    const worn = new Set([...this.#seen.values()].flat());
+    for (const material of this.#patched) if (!worn.has(material)) this.#release(material);
+  }
+
+  /** Leaves the meshes with their own materials, as they were. */
+  removeAll() {
+    for (const mesh of this.#seen.keys()) {
+      const materials = [mesh.material].flat();
+      if (!materials.some((material) => this.#copies.has(material))) continue;
+      const restored = materials.map((material) => (this.#copies.has(material) ? originals.get(material) : material));
+      mesh.material = Array.isArray(mesh.material) ? restored : restored[0];
+    }
+    for (const material of this.#patched) this.#release(material);
+  }
+
+  /**
+   * @param {any} copy
+   * @param {any} original
+   */
+  #noteCopy(copy, original) {
+    originals.set(copy, original);
+    this.#copies.add(copy);
+    let declared = original;
+    while (originals.has(declared)) declared = originals.get(declared);
+    if (declared.__r3f) this.#mirrors.set(copy, new Mirror(declared, copy));
+  }
+
+  /** @param {any} material */
+  #release(material) {
+    this.#mirrors.delete(material);
+    this.effect.remove(material);
+    this.#patched.delete(material);
+    if (this.#copies.delete(material)) material.dispose();
+  }
+
+  #applyAgain() {
+    /** @type {Filter} */
+    const filter = (_, material) => this.#patched.has(material);
+    this.effect.applyTo(this.group, this.#uniforms, { filter });
+  }
+
+  /** This runs in every frame. */
+  #isAsSeen() {
+    let count = 0;
+    let isSame = true;
+    this.group.traverse((/** @type {any} */ mesh) => {
+      const { material } = mesh;
+      if (!material) return;
+      count++;
+      const seen = this.#seen.get(mesh) ?? [];
+      if (Array.isArray(material)) isSame &&= material.length === seen.length && material.every((one, at) => one === seen[at]);
+      else isSame &&= material === seen[0];
+    });
+    return isSame && count === this.#seen.size;
+  }
+
+  #materialsByMesh() {
+    /** @type {Map<any, any[]>} */
+    const materials = new Map();
+    this.group.traverse((/** @type {any} */ mesh) => mesh.material && materials.set(mesh, [mesh.material].flat()));
+    return materials;
+  }
+}
