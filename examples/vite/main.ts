@@ -1,8 +1,10 @@
 import * as THREE from 'three';
+import * as air from 'virtual:shadergraft/air';
+import * as globe from 'virtual:shadergraft/globe';
 import dayUrl from '../../fixtures/day-night/textures/day.png';
 import nightUrl from '../../fixtures/day-night/textures/night.png';
-import * as air from './generated/air.js';
-import * as globe from './generated/globe.js';
+import * as aurora from './aurora.graft.glsl';
+import { addSliders } from './sliders.js';
 
 function load(url: string) {
   const texture = new THREE.TextureLoader().load(url);
@@ -11,7 +13,7 @@ function load(url: string) {
 }
 
 const ground = new THREE.MeshPhongMaterial({ map: load(dayUrl) });
-globe.apply(ground, { nightMap: load(nightUrl) });
+addSliders(globe.controls, globe.apply(ground, { nightMap: load(nightUrl) }).uniforms);
 
 const sky = new THREE.MeshPhongMaterial({
   color: '#70b0ff',
@@ -19,11 +21,9 @@ const sky = new THREE.MeshPhongMaterial({
   transparent: true,
   blending: THREE.AdditiveBlending,
 });
-const { uniforms } = air.apply(sky);
-
-// A rebuilt module replaces its patch, and keeps the uniforms.
-import.meta.hot?.accept('./generated/globe.js', (rebuilt) => rebuilt?.apply(ground));
-import.meta.hot?.accept('./generated/air.js', (rebuilt) => rebuilt?.apply(sky));
+air.apply(sky);
+const { uniforms } = aurora.apply(sky);
+addSliders(aurora.controls, uniforms);
 
 const planet = new THREE.Mesh(new THREE.SphereGeometry(1, 64, 32), ground);
 planet.add(new THREE.Mesh(new THREE.SphereGeometry(1 / 0.95, 64, 32), sky));

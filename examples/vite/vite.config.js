@@ -1,2 +1,7 @@
-// The textures are the fixtures', which lie outside this folder.
-export default { server: { fs: { allow: ['.', '../../fixtures'] } } };
+import shadergraft from 'shadergraft/vite';
+
+export default {
+  plugins: [shadergraft()],
+  // The textures are the fixtures', which lie outside this folder.
+  server: { fs: { allow: ['.', '../../fixtures'] } },
+};

@@ -1,4 +1,4 @@
-//! The `js` target in Chromium, TypeScript and Vite.
+//! The `js` target in Chromium and TypeScript.
 
 use std::process::Command;
 
@@ -11,12 +11,12 @@ fn copy_of(folders: &[&str]) -> Folder {
     let copy = Folder::with(&[]);
     for file in folders.iter().flat_map(|folder| files_under(&repository(folder))) {
         let path = file.strip_prefix(repository("")).unwrap().to_str().unwrap();
-        if !["/node_modules/", "/dist/", "/generated/"].iter().any(|made| path.contains(made)) {
+        if !["/node_modules/", "/dist/"].iter().any(|made| path.contains(made)) {
             copy.write(path, std::fs::read(&file).unwrap());
         }
     }
     std::fs::create_dir(copy.join("node_modules")).unwrap();
-    for (name, installed) in [("three", "three-r188"), ("@types", "@types"), ("vite", "vite")] {
+    for (name, installed) in [("three", "three-r188"), ("@types", "@types")] {
         let installed = repository("tests/node_modules").join(installed);
         std::os::unix::fs::symlink(installed, copy.join("node_modules").join(name)).unwrap();
     }
@@ -122,19 +122,4 @@ fn a_default_that_does_not_fit_its_type_is_an_error_at_its_line() {
         let faults = folder.run(["check", "--format", "json", "--library", &three(160)]).exits(1).diagnostics();
         assert_eq!((faults.len(), &faults[0]["code"], &faults[0]["line"]), (1, &json!("config"), &json!(2)));
     }
-}
-
-#[test]
-fn the_vite_example_shows_an_edit_without_a_reload() {
-    let folder = copy_of(&["examples/vite", "fixtures/day-night"]);
-    let input = json!({ "folder": folder.join("examples/vite"), "shadergraft": env!("CARGO_BIN_EXE_shadergraft") });
-    let expected = json!({
-        "loads": 1,
-        "errors": [],
-        "atFirst": { "green": true, "red": false },
-        "afterMistake": { "green": true },
-        "afterEdit": { "red": true, "green": false },
-    });
-    assert_eq!(node("tests/browser/vite.mjs", &input), expected);
-    tsc(&folder, "--project examples/vite");
 }

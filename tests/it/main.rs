@@ -1,6 +1,7 @@
 //! Tests that use shadergraft from outside. They are one crate, because each crate costs a link.
 
 mod api;
+mod apps;
 mod builtin;
 mod commands;
 mod diagnostics;

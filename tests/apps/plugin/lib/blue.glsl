@@ -1,0 +1,1 @@
+float blue() { return 0.0; }
