@@ -67,7 +67,6 @@ mod patch;
 mod project;
 #[cfg(feature = "render")]
 mod render;
-#[cfg(feature = "cli")]
 mod tools;
 
 pub use base::diagnostic::{Error, Position, Severity};

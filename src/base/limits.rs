@@ -63,6 +63,8 @@ pub const PROOF_CUTS: usize = 256;
 pub const PROOF_FORMULAS: usize = 1 << 20;
 /// Restarts of its SAT solver.
 pub const PROOF_RESTARTS: usize = 1000;
+/// Checks in one run of `fix`, which then writes what it has and says so.
+pub const FIX_CHECKS: usize = 256;
 /// Bytes that one JavaScript engine may hold.
 pub const SCRIPT_MEMORY: usize = 512 << 20;
 /// Bytes of stack for JavaScript's calls.

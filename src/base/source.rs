@@ -45,7 +45,7 @@ impl Source {
 
     /// Whether it came from npm.
     pub fn is_in_package(&self) -> bool {
-        self.path.iter().any(|part| part == "node_modules")
+        is_in_package(&self.path)
     }
 
     /// Resolves a path that this file names. `\` parts folders everywhere, since the file may come from Windows.
@@ -60,6 +60,11 @@ impl Source {
         let tidy: PathBuf = joined.components().filter(|part| *part != Component::CurDir).collect();
         if tidy.as_os_str().is_empty() { ".".into() } else { tidy }
     }
+}
+
+/// Whether a package manager put a file where it is, and will overwrite it.
+pub fn is_in_package(path: &Path) -> bool {
+    path.iter().any(|part| part == "node_modules")
 }
 
 impl fmt::Debug for Source {
@@ -83,6 +88,15 @@ impl Span {
     /// A part of this span, given by offsets into its text.
     pub fn slice(&self, range: Range<usize>) -> Span {
         self.source.span(self.range.start + range.start..self.range.start + range.end)
+    }
+
+    /// The place of a word that stands in this span once, and not as a part of a longer one.
+    pub fn sole(&self, word: &str) -> Option<Span> {
+        let (text, is_letter) = (self.text(), |c: char| c.is_alphanumeric() || c == '_');
+        let starts = text.match_indices(word).map(|(at, _)| at);
+        let mut whole = starts.filter(|&at| !text[..at].ends_with(is_letter) && !text[at + word.len()..].starts_with(is_letter));
+        let at = whole.next()?;
+        whole.next().is_none().then(|| self.slice(at..at + word.len()))
     }
 
     pub fn first_line(&self) -> Span {

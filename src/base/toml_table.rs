@@ -7,7 +7,7 @@ use regex::Regex;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use crate::base::diagnostic::{Change, Side};
+use crate::base::diagnostic::{Change, Fix, Side};
 use crate::base::source::{Source, Span};
 
 /// A table as it is written: under a header, in braces, or by dotted keys.
@@ -57,6 +57,21 @@ impl WrittenTable {
     pub fn get(&self, key: &str) -> Option<(Span, Span)> {
         let entry = self.entry(key)?;
         Some((self.span.source.span(entry.key.clone()), self.span.source.span(entry.value.clone())))
+    }
+
+    /// Where the value of the key at a span is written, in this table or in any below it.
+    pub fn value_of(&self, key: &Span) -> Option<Span> {
+        self.entries.iter().find_map(|entry| match &entry.inner {
+            _ if entry.key == key.range => Some(self.span.source.span(entry.value.clone())),
+            Inner::Table(table) => table.value_of(key),
+            Inner::Tables(tables) => tables.iter().find_map(|table| table.value_of(key)),
+            Inner::Nothing => None,
+        })
+    }
+
+    /// The safe fix that [sets](Self::set) a key.
+    pub fn fix_key(&self, key: &str, value: &str) -> Option<Fix> {
+        Some(Fix::safe(format!("write `{key} = {value}`")).with(self.set(key, value)?))
     }
 
     /// Gives a key a value, which is spelt already.

@@ -3,6 +3,7 @@
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 
+use crate::base::diagnostic::Side;
 use crate::base::source::Span;
 
 /// A string made of runs, each with an origin. Runs are never empty, and cover the text in order.
@@ -84,6 +85,23 @@ impl Traced {
             }
         }
         Some(origin)
+    }
+
+    /// Where to make a change on one side of some bytes, if the user's file spells them as they are here. What a
+    /// parameter, a count or a loop's index went into is not spelt so.
+    pub fn written(&self, bytes: Range<usize>, side: Side) -> Option<Span> {
+        let range = match side {
+            Side::Before => bytes.start..self.ceil_char_boundary(bytes.start + 1),
+            Side::Instead => bytes,
+            Side::After => self.floor_char_boundary(bytes.end.checked_sub(1)?)..bytes.end,
+        };
+        let origin = self.origin(range.clone()).filter(Span::is_users)?;
+        match self.get(range)? {
+            seen if seen == origin.text() => Some(origin),
+            // A declaration that is made from a table stands for the whole string that gives its type.
+            seen if side == Side::Instead && origin.text().starts_with(['"', '\'']) => origin.sole(seen),
+            _ => None,
+        }
     }
 
     /// Each byte here that comes from the first byte of `span`.

@@ -50,9 +50,7 @@ pub fn diagnose(finding: &Finding, graft: &Graft, checker: &Checker) -> Option<D
             diagnostic = diagnostic.at(span.clone()).label(span, label).label(fault.span.clone(), shown);
         }
         let program = Program::assemble(graft, variant, setup).ok()?;
-        diagnostic = diagnostic.fixes(problem.fixes.iter().filter_map(|fix| program.trace_fix(fix)));
-        diagnostic.help = help::problem(problem, &program, checker);
-        diagnostic.help.extend(help::shadow_pass(graft));
+        diagnostic = help::problem(diagnostic, problem, &program, checker);
     }
     Some(graft.present(diagnostic, Some(stage), Some(variant)))
 }

@@ -106,7 +106,7 @@ fn place_refusal(mut refusal: Diagnostic, variant: &Variant, graft: &Graft, has_
             Cause::VariantKeys(keys) => keys.iter().find_map(|key| graft.material.key_span(key)),
             _ => None,
         };
-        refusal.span = Some(key.unwrap_or(&graft.material.span).clone());
+        refusal.place(key.unwrap_or(&graft.material.span).clone());
     }
     let variant = (refusal.code != Code::UnknownFeature).then_some(variant);
     graft.present(refusal, None, variant)

@@ -1,9 +1,7 @@
 //! One variant's shaders, and the way from their text back to what was written.
 
-use std::ops::Range;
-
 use super::Texts;
-use crate::base::diagnostic::{Fix, Result, Side};
+use crate::base::diagnostic::{Fix, Result};
 use crate::base::source::Span;
 use crate::base::stage::Stages;
 use crate::base::variant::Variant;
@@ -32,19 +30,12 @@ impl<'a> Program<'a> {
         self.graft.origin(&self.shaders[place.stage], place.range.clone())
     }
 
-    /// A fix in the user's files, if each of its places is spelt there as the compiler saw it. One that a parameter,
-    /// a count or a loop's index went into is not.
+    /// A fix in the user's files, if each of its places is spelt there as the compiler saw it.
     pub fn trace_fix(&self, fix: &Fix<Place>) -> Option<Fix> {
-        fix.traced(|place, side| {
-            let text = &self.shaders[place.stage].text;
-            let Range { start, end } = place.range;
-            let range = match side {
-                Side::Before => start..text.ceil_char_boundary(start + 1),
-                Side::Instead => start..end,
-                Side::After => text.floor_char_boundary(end.checked_sub(1)?)..end,
-            };
-            let origin = self.origin(&Place { stage: place.stage, range: range.clone() });
-            (origin.is_users() && text.get(range) == Some(origin.text())).then_some(origin)
+        fix.traced(|Place { stage, range }, side| {
+            let shader = &self.shaders[*stage];
+            let start = shader.in_body(range.start)?;
+            shader.body.written(start..start + range.len(), side)
         })
     }
 }

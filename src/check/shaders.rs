@@ -83,5 +83,6 @@ fn diagnose(problem: &Problem, name: &str, sources: &Stages<Option<ShaderFile>>)
     }
     diagnostic.context.material = Some(name.to_owned());
     diagnostic.context.stage = Some(problem.place.stage);
-    unmasked(diagnostic)
+    let written = |place: &Place, side| sources[place.stage].as_ref()?.included.text.written(place.range.clone(), side);
+    unmasked(diagnostic.fixes(problem.fixes.iter().filter_map(|fix| fix.traced(written))))
 }

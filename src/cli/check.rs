@@ -16,7 +16,7 @@ use crate::project::Target;
 #[derive(clap::Args)]
 pub struct Check {
     #[command(flatten)]
-    common: Common,
+    pub common: Common,
     /// Use this library in place of the project's: builtin, three, or a folder. May repeat
     #[arg(long, value_name = "LIBRARY")]
     library: Vec<PathBuf>,
@@ -50,10 +50,10 @@ pub struct Build {
 }
 
 #[derive(clap::Args)]
-struct Common {
+pub struct Common {
     /// Project files or their folders, or complete shaders (x.vert and x.frag are linked)
     #[arg(value_name = "PATH", default_value = ".")]
-    paths: Vec<PathBuf>,
+    pub paths: Vec<PathBuf>,
     /// The targets, in place of the project's
     #[arg(long, value_enum, value_delimiter = ',')]
     target: Option<Vec<Target>>,
@@ -61,13 +61,17 @@ struct Common {
     #[arg(long, value_name = "1|2", default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..=2))]
     webgl: u8,
     #[command(flatten)]
-    reporting: Reporting,
+    pub reporting: Reporting,
 }
 
 impl Check {
     pub fn run(self, session: &Session) -> ExitCode {
-        let job = Job { libraries: self.library, materials: self.material, sweep: self.sweep, ..self.common.job() };
-        self.common.run(session, &job)
+        self.common.run(session, &self.job())
+    }
+
+    pub fn job(&self) -> Job {
+        let (libraries, materials) = (self.library.clone(), self.material.clone());
+        Job { libraries, materials, sweep: self.sweep, ..self.common.job() }
     }
 }
 
@@ -94,14 +98,19 @@ impl Common {
     }
 
     fn run(&self, session: &Session, job: &Job) -> ExitCode {
+        let report = self.with_progress(|bar| session.run(&self.paths, job, bar));
+        self.reporting.print(&report, &report, || summarize(&report, job, print::out))
+    }
+
+    pub fn with_progress<T>(&self, work: impl FnOnce(&dyn Progress) -> T) -> T {
         // The bar draws only on a terminal.
         let bar = if self.reporting.format == Format::Human { ProgressBar::new(0) } else { ProgressBar::hidden() };
         bar.set_style(
             ProgressStyle::with_template("checking [{bar:32}] {pos}/{len} variants").unwrap().progress_chars("=> "),
         );
-        let report = session.run(&self.paths, job, &bar);
+        let result = work(&bar);
         bar.finish_and_clear();
-        self.reporting.print(&report, &report, || summarize(&report, job))
+        result
     }
 }
 
@@ -115,7 +124,8 @@ impl Progress for ProgressBar {
     }
 }
 
-fn summarize(report: &Report, job: &Job) {
+/// `print_table` gets the table of materials against libraries, if there are several of those.
+pub fn summarize(report: &Report, job: &Job, print_table: fn(String)) {
     let libraries: IndexSet<_> = report.materials.iter().map(|outcome| outcome.library.as_str()).collect();
     for bases in
         report.coverage.chunk_by(|one, other| (&one.material, &one.library) == (&other.material, &other.library))
@@ -139,7 +149,7 @@ fn summarize(report: &Report, job: &Job) {
         false => print::say(format!("{GOOD}{verb}{GOOD:#} {}", parts.join(", "))),
     }
     if libraries.len() > 1 {
-        print::out(table(&report.materials, &libraries));
+        print_table(table(&report.materials, &libraries));
     }
 }
 

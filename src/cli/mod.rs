@@ -4,6 +4,8 @@ mod check;
 mod chunks;
 mod diff;
 mod expand;
+mod fix;
+mod github;
 #[cfg(feature = "three")]
 mod import;
 mod init;
@@ -41,6 +43,8 @@ enum Command {
     Check(check::Check),
     /// Check, and then write the targets and manifest.json
     Build(check::Build),
+    /// Make the fixes that are the one plain reading of a fault, and check again
+    Fix(fix::Fix),
     /// Print one assembled shader
     Expand(expand::Expand),
     /// Draw the scenes, and check their pixels
@@ -84,6 +88,7 @@ pub fn main() -> ExitCode {
         Command::Init(init) => init.run(session),
         Command::Check(check) => Ok(check.run(session)),
         Command::Build(build) => build.run(session),
+        Command::Fix(fix) => fix.run(),
         Command::Expand(expand) => expand.run(session),
         #[cfg(feature = "render")]
         Command::Render(render) => Ok(render.run(session)),

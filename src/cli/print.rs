@@ -6,7 +6,8 @@ use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
 
-use crate::base::diagnostic::{Colors, Diagnostic, Error, Severity};
+use super::github::Workspace;
+use crate::base::diagnostic::{Colors, Diagnostic, Error};
 use crate::driver::Report;
 
 pub const BOLD: Style = Style::new().bold();
@@ -40,7 +41,10 @@ impl Reporting {
     pub fn print(&self, report: &Report, json: &impl serde::Serialize, summary: impl FnOnce()) -> ExitCode {
         match self.format {
             Format::Json => out(serde_json::to_string_pretty(json).expect("a report's keys are strings") + "\n"),
-            Format::Github => report.diagnostics.iter().for_each(|diagnostic| out(annotation(diagnostic))),
+            Format::Github => {
+                let workspace = Workspace::find();
+                report.diagnostics.iter().for_each(|diagnostic| out(workspace.annotation(diagnostic)));
+            }
             Format::Human => diagnostics(&report.diagnostics),
         }
         if self.format != Format::Json {
@@ -84,24 +88,4 @@ pub fn counted(count: usize, noun: &str) -> String {
 fn exit_status(diagnostics: &[Diagnostic], failed: bool) -> ExitCode {
     let could_not_run = diagnostics.iter().any(|diagnostic| diagnostic.code.prevents_running());
     ExitCode::from(if could_not_run { 2 } else { u8::from(failed) })
-}
-
-/// A workflow command. Its escapes keep a user's text from ending it or starting another.
-fn annotation(diagnostic: &Diagnostic) -> String {
-    let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
-    let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
-    let level = match diagnostic.severity {
-        Severity::Error => "error",
-        Severity::Warning => "warning",
-        Severity::Note => "notice",
-    };
-    let place = diagnostic.span.as_ref().map(|span| {
-        format!("file={},line={},col={},", property(&span.source.path.to_string_lossy()), span.line(), span.column())
-    });
-    let labels = diagnostic.labels.iter().map(|(span, text)| format!("{span}: {text}"));
-    let notes =
-        diagnostic.notes.iter().cloned().chain(diagnostic.context.describe()).map(|note| format!("note: {note}"));
-    let help = diagnostic.help.iter().map(|help| format!("help: {help}"));
-    let lines: Vec<_> = [diagnostic.message.clone()].into_iter().chain(labels).chain(notes).chain(help).collect();
-    format!("::{level} {}title={}::{}\n", place.unwrap_or_default(), diagnostic.code, data(&lines.join("\n")))
 }

@@ -15,7 +15,7 @@ use std::sync::LazyLock;
 pub use mutate::mutate;
 use regex::Regex;
 
-use crate::base::diagnostic::{Code, Colors};
+use crate::base::diagnostic::{Cause, Colors};
 use crate::base::stage::{Stage, Stages};
 use crate::base::threads;
 use crate::check::{Checker, Texts};
@@ -26,8 +26,6 @@ use crate::project::Target;
 
 /// The line between a program's vertex shader and its fragment shader, and between one file and the next.
 const DIVIDER: &str = "//--\n";
-/// How the message starts when naga refuses what was lowered.
-const NAGA_REFUSAL: &str = "this function cannot be written as";
 
 /// Preprocesses a shader, and says whether that found no problem.
 pub fn preprocessor(text: &str) -> bool {
@@ -101,7 +99,7 @@ fn check_material<'a>(files: impl IntoIterator<Item = (&'a str, &'a str)>) -> bo
         let span = diagnostic.span.as_ref().unwrap_or_else(|| panic!("this has no place:\n{drawn}"));
         assert!(span.is_users(), "this blames the library for a patch's fault:\n{drawn}");
         assert!(span.line() <= span.source.text.lines().count().max(1), "this is past the last line:\n{drawn}");
-        assert!(!diagnostic.message.starts_with(NAGA_REFUSAL), "{drawn}");
+        assert_ne!(diagnostic.cause, Cause::Lowering, "{drawn}");
         assert!(
             has_such_a_name || !MADE_UP.is_match(&drawn),
             "this shows a name that the user did not write:\n{drawn}"
@@ -119,7 +117,7 @@ fn judge(texts: Stages<Option<&str>>) -> bool {
     let verdict = judge(&WARM, vec![Target::Wgsl, Target::Spirv, Target::GlslDesktop]);
     for problem in &verdict.problems {
         assert_placed(problem, texts.map(Option::unwrap_or_default));
-        assert!(problem.code != Code::Untranslatable || !problem.message.starts_with(NAGA_REFUSAL), "{problem:?}");
+        assert_ne!(problem.cause(), Cause::Lowering, "{problem:?}");
     }
     for (stage, compiled) in verdict.compiled.iter() {
         let cold = texts[stage].map(|text| Compiler::default().compile(stage, text).problems);

@@ -60,6 +60,8 @@ pub(crate) enum Detail {
         resource: &'static str,
         takers: Vec<(String, u64, Place)>,
     },
+    /// naga refuses what was lowered.
+    Lowering,
     /// The place is the token that does not fit, and `previous` is the one before it.
     Syntax {
         previous: Range<usize>,
@@ -144,6 +146,7 @@ impl Problem {
             | Detail::Redefinition { name }
             | Detail::About { name } => Cause::Name(name.clone()),
             Detail::Exhausted { resource, .. } => Cause::Resource(resource),
+            Detail::Lowering => Cause::Lowering,
             Detail::None | Detail::Syntax { .. } => Cause::Text,
         }
     }

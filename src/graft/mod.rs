@@ -17,7 +17,7 @@ use crate::base::diagnostic::{Code, Context, Diagnostic, Error, Result};
 use crate::base::limits;
 use crate::base::source::{Owner, Source, Span};
 use crate::base::stage::{Stage, Stages};
-use crate::base::suggest::{did_you_mean, listed};
+use crate::base::suggest::listed;
 use crate::base::traced::Traced;
 use crate::base::variant::{Settings, Variant};
 use crate::glsl::outline;
@@ -258,10 +258,10 @@ fn top_chunks<'a>(
     programs.get(program).ok_or_else(|| {
         let named = material.kinds.iter().find(|(kind, _)| kind.base() == Some(program));
         let known = programs.keys().map(String::as_str);
-        let help = did_you_mean(program, known.clone()).unwrap_or(format!("its programs are {}", listed(known)));
+        let all = format!("its programs are {}", listed(known.clone()));
         let mut fault = Diagnostic::new(Code::Config, format!("{} has no program `{program}`", catalog.library.name()));
         fault.context.material = Some(material.name.clone());
-        fault.at(named.map_or(&material.span, |(_, span)| span).clone()).help(help).into()
+        fault.at(named.map_or(&material.span, |(_, span)| span).clone()).did_you_mean(program, known).or_help(all).into()
     })
 }
 
@@ -270,9 +270,9 @@ fn check_bases(material: &Material, catalog: &Catalog) -> Result<()> {
     let programs = catalog.library.programs();
     let named = material.patches.edits().flat_map(|edit| &edit.bases);
     let misspelt = named.filter(|(base, _)| !programs.contains_key(base)).filter_map(|(base, span)| {
-        let help = did_you_mean(base, programs.keys().map(String::as_str))?;
         let message = format!("{} has no program `{base}`", catalog.library.name());
-        Some(Diagnostic::new(Code::Config, message).at(span.clone()).help(help))
+        let fault = Diagnostic::new(Code::Config, message).at(span.clone());
+        Some(fault.did_you_mean(base, programs.keys().map(String::as_str))).filter(|fault| !fault.help.is_empty())
     });
     Error::unless_empty(misspelt.collect())
 }

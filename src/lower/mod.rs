@@ -39,7 +39,7 @@ use self::layout::Layout;
 use self::reach::Reach;
 use crate::base::diagnostic::Code;
 use crate::base::stage::{Stage, Stages};
-use crate::glsl::{LinkedProgram, Place, Problem};
+use crate::glsl::{Detail, LinkedProgram, Place, Problem};
 
 /// The checks that writers must add. Indices are clamped in the IR, and WebGL fetches zero from outside a texture.
 const BOUNDS_CHECKS: BoundsCheckPolicies = BoundsCheckPolicies {
@@ -107,7 +107,8 @@ impl Lowered {
         };
         // naga's outer errors only say which of its own handles is at fault.
         let cause = std::iter::successors(Some(reason), |&error| error.source()).last().unwrap_or(reason);
-        vec![untranslatable(place, format!("this function cannot be written as {target}: {cause}"))]
+        let problem = untranslatable(place, format!("this function cannot be written as {target}: {cause}"));
+        vec![Problem { detail: Detail::Lowering, ..problem }]
     }
 
     fn reach(&self, stage: Stage) -> &Reach {

@@ -10,7 +10,7 @@ use super::edit::{Action, Count, Edit, Needle, NeedleKind, times};
 use super::fault::Fault;
 use super::order;
 use super::search::{self, Found, Lost};
-use crate::base::diagnostic::{Cause, Code, Diagnostic};
+use crate::base::diagnostic::{Cause, Code, Diagnostic, Fix};
 use crate::base::limits;
 use crate::base::stage::Stage;
 use crate::base::traced::Traced;
@@ -76,6 +76,10 @@ fn choose(
         (_, None) => return Ok(found),
     };
     let mut diagnostic = Diagnostic::new(code, message).at(needle.span.clone()).caused_by(Cause::Text).help(help);
+    if edit.count != Count::Exactly(found.len()) && edit.count != Count::OneOrMore {
+        let fix = edit.table().and_then(|table| table.fix_key("count", &found.len().to_string()));
+        diagnostic = diagnostic.fixes(fix.map(Fix::into_guess));
+    }
     for (index, found) in found.iter().enumerate().take(SHOWN) {
         let first_line = view.text[found.bytes.clone()].find('\n').unwrap_or(found.bytes.len());
         let chunk = view.chunk_at(found.bytes.start).map(|chunk| format!(", in `{chunk}`")).unwrap_or_default();

@@ -10,9 +10,10 @@ use super::include::Includer;
 use super::params::Params;
 use super::versions::Versions;
 use crate::base::config::{At, Either, List};
-use crate::base::diagnostic::{Code, Diagnostic, Result};
+use crate::base::diagnostic::{Code, Diagnostic, Fix, Result};
 use crate::base::source::{Owner, Source, Span};
 use crate::base::stage::Stage;
+use crate::base::toml_table::WrittenTable;
 use crate::base::traced::Traced;
 use crate::base::variant::Setting;
 use crate::glsl::lex;
@@ -154,7 +155,9 @@ impl Edit {
             (Some((nth, span)), Count::Exactly(count)) if *nth > count => {
                 let fault =
                     fault(&format!("`nth` is {nth}, but the place must be found {}", times(count)), span.clone());
-                return Err(fault.help("say how many there are with `count`, or add `count = \"all\"`").into());
+                let table = WrittenTable::root(source).and_then(|root| root.into_item("edit", file.range.start));
+                let fix = table.and_then(|table| table.fix_key("count", "\"all\"")).map(Fix::into_guess);
+                return Err(fault.help("say how many there are with `count`, or add `count = \"all\"`").fixes(fix).into());
             }
             _ => {}
         }
@@ -176,6 +179,11 @@ impl Edit {
     pub fn headline(&self) -> Span {
         let replace = self.actions.iter().find(|(action, _)| *action == Action::Replace);
         replace.unwrap_or(&self.actions[0]).1.span.first_line()
+    }
+
+    /// The edit as it is written. One that an effect stands for has no table.
+    pub fn table(&self) -> Option<WrittenTable> {
+        WrittenTable::root(&self.span.source)?.into_item("edit", self.span.range.start)
     }
 
     /// Whether the edit's filters let it into a program.

@@ -35,8 +35,9 @@ pub use read::{Listing, is_effect};
 pub use search::find;
 pub use search::{Lost, find_in_text};
 pub use types::{Element, Item, Length, Type};
+pub use versions::Versions;
 #[cfg(test)]
-pub use {file::PatchFile, versions::Versions};
+pub use file::PatchFile;
 
 use self::effect::Effect;
 use crate::base::diagnostic::Allowed;

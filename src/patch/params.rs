@@ -9,7 +9,6 @@ use crate::base::config::{At, Table};
 use crate::base::diagnostic::{Code, Diagnostic, Result};
 use crate::base::limits;
 use crate::base::source::{Source, Span};
-use crate::base::suggest::did_you_mean;
 use crate::base::toml_string;
 use crate::base::traced::Traced;
 use crate::base::variant::Setting;
@@ -70,10 +69,9 @@ impl Params {
                 if tokens.peek().is_none_or(|token| !token.range.contains(&range.start)) {
                     continue; // In a comment, it is only text.
                 }
-                let help = did_you_mean(name, self.0.keys().map(String::as_str));
-                let help = help.unwrap_or(format!("give it a value under `[params]`, as in `{name} = 1.0`"));
-                let message = format!("this patch has no parameter `{name}`");
-                return Err(Diagnostic::new(Code::Config, message).at(origin).help(help).into());
+                let fault = Diagnostic::new(Code::Config, format!("this patch has no parameter `{name}`")).at(origin);
+                let fault = fault.did_you_mean(name, self.0.keys().map(String::as_str));
+                return Err(fault.or_help(format!("give it a value under `[params]`, as in `{name} = 1.0`")).into());
             };
             result.push_part(text, copied..range.start);
             // `a-${b}` must not become a decrement when `b` is negative.

@@ -12,7 +12,6 @@ use crate::base::diagnostic::{Code, Diagnostic, Result};
 use crate::base::files::Files;
 use crate::base::limits;
 use crate::base::source::{Owner, Source, Span};
-use crate::base::suggest::did_you_mean;
 
 /// What a project says of one material's patches.
 pub struct Listing<'a> {
@@ -36,8 +35,8 @@ impl Patches {
         }
         if let Some(name) = listing.params.keys().find(|name| !reader.params.contains(name)) {
             let fault = Diagnostic::new(Code::Config, format!("no patch of this material has the parameter `{name}`"));
-            let help = did_you_mean(name, reader.params.iter().map(String::as_str));
-            return Err(fault.at(name.span(listing.project)).maybe_help(help).into());
+            let known = reader.params.iter().map(String::as_str);
+            return Err(fault.at(name.span(listing.project)).did_you_mean(name, known).into());
         }
         reader.patches.declarations.fit_defaults()?;
         Ok(reader.patches)

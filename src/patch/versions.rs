@@ -1,5 +1,6 @@
 //! The `versions` filter of an edit.
 
+use std::fmt;
 use std::ops::RangeInclusive;
 
 /// A range of three.js revisions, such as `>=126, <137`.
@@ -8,6 +9,8 @@ use std::ops::RangeInclusive;
 pub struct Versions(RangeInclusive<u32>);
 
 impl Versions {
+    pub const ALL: Versions = Versions(0..=u32::MAX);
+
     pub fn range(&self) -> &RangeInclusive<u32> {
         &self.0
     }
@@ -15,6 +18,22 @@ impl Versions {
     /// A library other than three.js has no revision, and counts as the newest.
     pub fn contains(&self, revision: Option<u32>) -> bool {
         self.0.contains(&revision.unwrap_or(u32::MAX))
+    }
+
+    /// The revisions before one, and those from it on, if there are some of each.
+    pub fn split_at(&self, revision: u32) -> Option<(Versions, Versions)> {
+        let (first, last) = (*self.0.start(), *self.0.end());
+        (first < revision && revision <= last).then(|| (Versions(first..=revision - 1), Versions(revision..=last)))
+    }
+}
+
+impl fmt::Display for Versions {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match (*self.0.start(), *self.0.end()) {
+            (first, u32::MAX) => write!(f, ">={first}"),
+            (0, last) => write!(f, "<{}", last + 1),
+            (first, last) => write!(f, ">={first}, <{}", last + 1),
+        }
     }
 }
 
@@ -52,5 +71,15 @@ mod tests {
         assert_eq!(parse("160"), Ok(Versions(160..=160)));
         assert!(parse(">=151").unwrap().contains(None) && !parse("<151").unwrap().contains(None));
         assert!(parse("0.151").is_err() && parse(">9, <3").is_err() && parse("").is_err());
+    }
+
+    #[test]
+    fn the_halves_of_a_range_are_spelt_as_they_are_read() {
+        let (older, newer) = Versions::ALL.split_at(151).unwrap();
+        let (middle, _) = newer.split_at(157).unwrap();
+        for (range, spelling) in [(&older, "<151"), (&newer, ">=151"), (&middle, ">=151, <157")] {
+            assert_eq!((range.to_string().as_str(), Versions::try_from(spelling.to_owned()).as_ref()), (spelling, Ok(range)));
+        }
+        assert!(older.split_at(151).is_none() && newer.split_at(151).is_none());
     }
 }

@@ -4,7 +4,6 @@
 //! place that knows how a file spells it, and [`TextEdit::apply`] the one that puts it in.
 
 use std::ops::Range;
-use std::path::Path;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -71,6 +70,10 @@ impl<Place> Fix<Place> {
         self
     }
 
+    pub fn into_guess(self) -> Self {
+        self.safe_if(false)
+    }
+
     pub fn with(mut self, change: Change<Place>) -> Self {
         self.changes.push(change);
         self
@@ -114,14 +117,9 @@ impl Fix {
 
     /// Whether it changes something, and only text that is the user's to change.
     pub fn is_users(&self) -> bool {
-        let is_editable = |change: &Change| change.place.is_users() && !is_in_package(&change.place.source.path);
+        let is_editable = |change: &Change| change.place.is_users() && !change.place.source.is_in_package();
         !self.changes.is_empty() && self.changes.iter().all(is_editable)
     }
-}
-
-/// Whether a package manager put a file where it is, and will overwrite it.
-pub fn is_in_package(path: &Path) -> bool {
-    path.components().any(|part| part.as_os_str() == "node_modules")
 }
 
 impl Change {

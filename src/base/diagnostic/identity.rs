@@ -17,6 +17,8 @@ pub enum Cause {
     VariantKeys(Vec<String>),
     /// The GPU has too little of this, such as "texture units".
     Resource(&'static str),
+    /// naga refuses what was lowered, which is a fault of ours.
+    Lowering,
 }
 
 /// Equal for two reports of one fault, from whichever variants, stages and materials.

@@ -11,13 +11,14 @@ use std::path::Path;
 
 pub use code::{Allowed, Code, Severity};
 pub use draw::Colors;
-pub use fix::{Change, Fix, Side, TextEdit, is_in_package};
+pub use fix::{Change, Fix, Side, TextEdit};
 pub use identity::{Cause, Identity};
 pub use json::Position;
 
 use crate::base::source::Span;
 use crate::base::stage::Stage;
 use crate::base::suggest::{Guess, pasted};
+use crate::base::toml_table::WrittenTable;
 use crate::base::variant::Variant;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -88,11 +89,12 @@ impl Diagnostic {
     }
 
     pub fn place(&mut self, span: Span) {
+        // A wrong value may be shown at its key.
+        let in_value = |name: &str| WrittenTable::root(&span.source)?.value_of(&span)?.sole(name);
         if let Some(guess) = self.guess.take()
-            && let [(at, _)] = span.text().match_indices(&guess.name).collect::<Vec<_>>()[..]
+            && let Some(place) = span.sole(&guess.name).or_else(|| in_value(&guess.name))
         {
-            let fixes = guess.fixes(&[span.slice(at..at + guess.name.len())]);
-            self.fixes.extend(fixes.into_iter().filter(Fix::is_users));
+            self.fixes.extend(guess.fixes(&[place]).into_iter().filter(Fix::is_users));
         }
         self.span = Some(span);
     }

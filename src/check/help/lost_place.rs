@@ -1,85 +1,55 @@
-//! Where a place or a chunk that was not found has gone.
+//! Where an edit's place has gone.
 
 use super::history::{self, Namespace};
-use crate::base::diagnostic::{Diagnostic, Error};
+use super::{Advice, rewrite};
+use crate::base::diagnostic::{Diagnostic, Fix};
 use crate::base::source::Span;
 use crate::base::stage::Stage;
-use crate::base::suggest::{did_you_mean, pasted};
+use crate::base::suggest::{Guess, pasted, retyped};
+use crate::base::toml_string;
 use crate::base::variant::Variant;
 use crate::glsl::lex;
 use crate::glsl::outline::{Outline, Role};
-use crate::graft::{Failure, Graft};
-use crate::library::Catalog;
-use crate::patch::{Fault, Lost, Needle, NeedleKind, View, find_in_text};
+use crate::graft::Graft;
+use crate::patch::{Edit, Lost, Needle, NeedleKind, View, find_in_text};
 
-/// The diagnostics of a graft that failed, with their help. Every command gets them through this, by `?`.
-impl From<Failure> for Error {
-    fn from(failure: Failure) -> Error {
-        let (graft, faults) = match failure {
-            Failure::Refused(error) => return error,
-            Failure::Incomplete { graft, faults } => (graft, faults),
-        };
-        let explain = |(stage, fault): (Stage, Fault)| {
-            let diagnostic = fault.diagnostic(stage);
-            let explained = match &fault {
-                Fault::UnknownChunk { name, .. } => unknown_chunk(diagnostic, name, &graft.catalog),
-                Fault::Lost(lost) => or_show_text(lost_place(diagnostic, lost, stage, &graft), stage, &graft),
-                Fault::Explained(_) => diagnostic,
-            };
-            graft.present(explained, Some(stage), None)
-        };
-        Error { diagnostics: faults.into_iter().map(explain).collect() }
-    }
-}
-
-fn unknown_chunk(diagnostic: Diagnostic, name: &str, catalog: &Catalog) -> Diagnostic {
-    let nearest = || did_you_mean(name, catalog.chunks().map(|chunk| &*chunk.name));
-    let help = history::explain(Namespace::Chunk, name, catalog.library.revision()).or_else(nearest);
-    diagnostic.help(help.unwrap_or("`shadergraft chunks` lists the chunks that there are".into()))
-}
-
-fn or_show_text(diagnostic: Diagnostic, stage: Stage, graft: &Graft) -> Diagnostic {
-    if !diagnostic.help.is_empty() {
-        return diagnostic;
-    }
-    let material = &graft.material.name;
-    diagnostic
-        .help(format!("`shadergraft expand --material {material} --stage {stage} --stock` prints the text to search"))
-}
-
+/// Adds what the library tells of a place that was not found. That may be nothing.
 pub fn lost_place(mut diagnostic: Diagnostic, lost: &Lost, stage: Stage, graft: &Graft) -> Diagnostic {
-    let search = Search { graft, stage, view: graft.documents[stage].view() };
-    let first_of = |find: &dyn Fn(&Needle) -> Option<String>| lost.alternatives.iter().find_map(find);
-    if let Some(help) = super::shadow_pass(graft) {
-        return diagnostic.help(help);
-    }
-    let help = first_of(&|needle| lex(&needle.text).find_map(|token| pasted(&needle.text[token.range])))
-        .or_else(|| first_of(&|needle| search.outside(needle, lost.inside.as_ref()?)))
+    let edit = rewrite::edit_at(graft, &lost.alternatives[0].span).filter(|edit| edit.table().is_some());
+    let search = Search { graft, stage, view: graft.documents[stage].view(), lost, edit };
+    let first_of = |find: &dyn Fn(&Needle) -> Option<Advice>| lost.alternatives.iter().find_map(find);
+    let explanation = first_of(&with_pasted_character)
+        .or_else(|| first_of(&|needle| search.outside(needle, lost.inside.as_ref()?).map(Advice::from)))
         .or_else(|| first_of(&|needle| search.in_other_stage(needle)))
-        .or_else(|| first_of(&|needle| search.in_prefix(needle)))
-        .or_else(|| first_of(&|needle| search.in_comment(needle)))
+        .or_else(|| first_of(&|needle| search.in_prefix(needle).map(Advice::from)))
+        .or_else(|| first_of(&|needle| search.as_include(needle)))
+        .or_else(|| first_of(&|needle| search.in_comment(needle).map(Advice::from)))
         .or_else(|| first_of(&|needle| search.in_other_release(needle)))
-        .or_else(|| first_of(&|needle| search.in_other_chunk(needle)));
-    if help.is_none() {
-        let nearest = lost.alternatives.iter().find_map(|needle| search.nearest(needle));
-        diagnostic
-            .labels
-            .extend(nearest.as_ref().and_then(|(_, span)| Some((span.clone()?, "the nearest match".into()))));
-        diagnostic.help.extend(nearest.map(|(help, _)| help));
-        let texts = lost.alternatives.iter().filter(|needle| matches!(needle.kind, NeedleKind::Text));
-        let mut names = texts.flat_map(|needle| lex(&needle.text).map(|token| &needle.text[token.range]));
-        let revision = graft.catalog.library.revision();
-        let gone = |name| history::explain(Namespace::Glsl, name, revision).filter(|_| !search.has_word(name));
-        diagnostic.help.extend(names.find_map(gone));
+        .or_else(|| first_of(&|needle| search.in_other_chunk(needle).map(Advice::from)));
+    let mut advice = explanation.unwrap_or_else(|| {
+        let (nearest, found_at) = lost.alternatives.iter().find_map(|needle| search.nearest(needle)).unwrap_or_default();
+        diagnostic.labels.extend(found_at.map(|span| (span, "the nearest match".into())));
+        let renamed = first_of(&|needle| search.with_renamed_word(needle)).unwrap_or_default();
+        Advice { help: [nearest.help, renamed.help].concat(), fixes: [renamed.fixes, nearest.fixes].concat() }
+    });
+    if edit.is_none() {
+        advice.fixes.clear();
     }
-    diagnostic.help.extend(help);
-    diagnostic
+    advice.give(diagnostic)
+}
+
+fn with_pasted_character(needle: &Needle) -> Option<Advice> {
+    let help = lex(&needle.text).find_map(|token| pasted(&needle.text[token.range]))?;
+    Some(Advice::from(help).fixes([retyped(&needle.span)]))
 }
 
 struct Search<'a> {
     graft: &'a Graft,
     stage: Stage,
     view: View,
+    lost: &'a Lost,
+    /// The edit, if a file has its table.
+    edit: Option<&'a Edit>,
 }
 
 impl Search<'_> {
@@ -94,12 +64,18 @@ impl Search<'_> {
         Some(format!("it is in {chunk}, outside {}", scope.describe()))
     }
 
-    fn in_other_stage(&self, needle: &Needle) -> Option<String> {
+    fn in_other_stage(&self, needle: &Needle) -> Option<Advice> {
         let other = self.graft.documents[self.stage.other()].view();
         let is_there =
             other.includes.iter().any(|(name, _)| *name == needle.text) && matches!(needle.kind, NeedleKind::Chunk);
-        (is_there || !find_in_text(needle, &other.text, 0).is_empty())
-            .then(|| format!("it exists only in the other stage: did you mean `stage = \"{}\"`?", self.stage.other()))
+        if !is_there && find_in_text(needle, &other.text, 0).is_empty() {
+            return None;
+        }
+        let value = format!("\"{}\"", self.stage.other());
+        let fix = self.edit.and_then(|edit| edit.table()?.fix_key("stage", &value));
+        let help = format!("it exists only in the other stage: did you mean `stage = {value}`?");
+        // The place is as likely to be the slip as the stage.
+        Some(Advice::from(help).fixes(fix).into_guesses())
     }
 
     fn in_prefix(&self, needle: &Needle) -> Option<String> {
@@ -108,12 +84,24 @@ impl Search<'_> {
         Some("it exists only in the prefix that the library generates, which edits never see; `chunk = \"common\"` is near the top".into())
     }
 
+    fn as_include(&self, needle: &Needle) -> Option<Advice> {
+        let (NeedleKind::Text, Some(name)) = (&needle.kind, needle.text.trim().strip_prefix("#include")) else {
+            return None;
+        };
+        let name = name.trim_matches([' ', '<', '>']);
+        let fix = || {
+            let table = self.edit?.table()?;
+            let (key, value) = table.get("text")?;
+            let is_plain = table.get("chunk").is_none() && value == needle.span && !name.contains(['>', '\n']);
+            let fix = Fix::safe(format!("write `chunk = \"{name}\"`")).replace(key, "chunk");
+            is_plain.then(|| fix.replace(toml_string::content(&value), name))
+        };
+        let help = format!("includes are expanded before a text is searched for: write `chunk = \"{name}\"`");
+        Some(Advice::from(help).fixes(fix()))
+    }
+
     fn in_comment(&self, needle: &Needle) -> Option<String> {
         let wanted = needle.text.trim();
-        if let (NeedleKind::Text, Some(name)) = (&needle.kind, wanted.strip_prefix("#include")) {
-            let name = name.trim_matches([' ', '<', '>']);
-            return Some(format!("includes are expanded before a text is searched for: write `chunk = \"{name}\"`"));
-        }
         let catalog = &self.graft.catalog;
         let is_in = |text: &str| match &needle.kind {
             NeedleKind::Regex(regex) => regex.is_match(text),
@@ -137,16 +125,50 @@ impl Search<'_> {
         }
     }
 
-    fn in_other_release(&self, needle: &Needle) -> Option<String> {
+    fn in_other_release(&self, needle: &Needle) -> Option<Advice> {
         let namespace = match needle.kind {
             NeedleKind::Chunk => Namespace::Chunk,
             NeedleKind::Function => Namespace::Glsl,
             NeedleKind::Text | NeedleKind::Regex(_) => return None,
         };
-        let history = history::explain(namespace, &needle.text, self.graft.catalog.library.revision())?;
-        Some(format!(
-            "{history}\na place may be a list, of which the first that exists is used, and `versions` limits an edit"
-        ))
+        let absence = history::absence(namespace, &needle.text, self.graft.catalog.library.revision())?;
+        let lists = "a place may be a list, of which the first that exists is used, and `versions` limits an edit";
+        let mut advice = Advice::from(format!("{}\n{lists}", absence.describe()));
+        let is_here = |name: &str| self.view.includes.iter().any(|(included, _)| included == name) || self.has_word(name);
+        for relative in absence.relatives.iter().filter(|relative| is_here(relative)) {
+            advice.fixes.push(self.add_alternative(relative).safe_if(absence.relatives.len() == 1));
+        }
+        Some(advice)
+    }
+
+    /// For a text with a word that this release lacks.
+    fn with_renamed_word(&self, needle: &Needle) -> Option<Advice> {
+        let NeedleKind::Text = needle.kind else { return None };
+        let (mut advice, mut text, mut copied) = (Advice::default(), String::new(), 0);
+        for token in lex(&needle.text) {
+            let word = &needle.text[token.range.clone()];
+            let Some(absence) = history::absence(Namespace::Glsl, word, self.graft.catalog.library.revision()) else {
+                continue;
+            };
+            if self.has_word(word) {
+                continue;
+            } else if advice.help.is_empty() {
+                advice.help.push(absence.describe());
+            }
+            if let [relative] = absence.relatives[..] {
+                text.extend([&needle.text[copied..token.range.start], relative]);
+                copied = token.range.end;
+            }
+        }
+        let renamed = Needle { text: text + &needle.text[copied..], ..needle.clone() };
+        if copied > 0 && !find_in_text(&renamed, &self.view.text, 0).is_empty() {
+            advice.fixes.push(self.add_alternative(&renamed.text));
+        }
+        (!advice.help.is_empty()).then_some(advice)
+    }
+
+    fn add_alternative(&self, text: &str) -> Fix {
+        rewrite::add_alternative(self.lost.alternatives.last().expect("a step has a needle"), text)
     }
 
     fn in_other_chunk(&self, needle: &Needle) -> Option<String> {
@@ -162,24 +184,26 @@ impl Search<'_> {
         Some(format!("{is} `{}`, but this program does not include it{}", chunk.name, tree.unwrap_or_default()))
     }
 
-    fn nearest(&self, needle: &Needle) -> Option<(String, Option<Span>)> {
+    /// What is most like the needle, and for a text where that is.
+    fn nearest(&self, needle: &Needle) -> Option<(Advice, Option<Span>)> {
         let text = &self.view.text;
-        match needle.kind {
-            NeedleKind::Chunk => {
-                Some((did_you_mean(&needle.text, self.view.includes.iter().map(|(name, _)| &**name))?, None))
-            }
+        let guess = match needle.kind {
+            NeedleKind::Chunk => Guess::new(&needle.text, self.view.includes.iter().map(|(name, _)| &**name))?,
             NeedleKind::Function => {
                 let outline = Outline::of(text);
                 let functions = outline.declarations.iter().filter(|found| found.role == Role::Function);
-                Some((did_you_mean(&needle.text, functions.map(|found| found.name))?, None))
+                Guess::new(&needle.text, functions.map(|found| found.name))?
             }
             NeedleKind::Text => {
                 let bytes = nearest_text(&needle.text, text)?;
                 let spelling = text[bytes.clone()].split_whitespace().collect::<Vec<_>>().join(" ");
-                Some((format!("did you mean `{spelling}`?"), text.origin(bytes)))
+                let fixes = [Fix::writing(&spelling, &[toml_string::content(&needle.span)]), self.add_alternative(&spelling)];
+                let advice = Advice::from(format!("did you mean `{spelling}`?")).fixes(fixes);
+                return Some((advice.into_guesses(), text.origin(bytes)));
             }
-            NeedleKind::Regex(_) => None,
-        }
+            NeedleKind::Regex(_) => return None,
+        };
+        Some((Advice::from(guess.help()).fixes(guess.fixes(&[toml_string::content(&needle.span)])), None))
     }
 }
 

@@ -5,33 +5,44 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 
 use super::history::{self, Namespace};
+use super::{Advice, redefinition, renamed, rewrite};
+use crate::base::diagnostic::{Code, Fix};
 use crate::base::source::Span;
+use crate::base::stage::Stage;
 use crate::base::suggest::listed;
 use crate::base::variant::{Setting, Variant};
-use crate::check::{Checker, Program};
-use crate::glsl::outline::{Declaration, Guard, Outline, Role, directives};
-use crate::glsl::{LexemeKind, Place, Problem, lex};
+use crate::check::checker::Checker;
+use crate::check::program::Program;
+use crate::glsl::outline::{Declaration, Guard, Outline, Qualifier, Role, directives, variables};
+use crate::glsl::{Detail, Place, Problem};
+use crate::patch::Global;
 
 /// How many features or chunks a line of help names.
 const SHOWN: usize = 4;
 
-pub fn explain(name: &str, problem: &Problem, program: &Program, checker: &Checker) -> Vec<String> {
-    let Place { stage, range } = &problem.place;
-    let text = &program.shaders[*stage].text;
-    let outline = Outline::of(text);
-    let search = Search { name, place: &problem.place, program, checker, function: outline.function_at(range.start) };
+/// `compilers` is what the compiler advises, which knows only the names in scope.
+pub fn explain(name: &str, place: &Place, compilers: Advice, program: &Program, checker: &Checker) -> Advice {
+    let outline = Outline::of(&program.shaders[place.stage].text);
+    let search = Search { name, place, program, checker, function: outline.function_at(place.range.start) };
     let found = (search.unrolled())
         .or_else(|| search.in_this_stage(&outline))
-        .or_else(|| search.removed())
+        .or_else(|| search.removed().map(Advice::from))
         .or_else(|| search.in_other_stage())
         .or_else(|| search.in_other_chunk());
-    found.unwrap_or_else(|| {
-        let flattened = flattened_field(name, &text[range.end..], &outline);
-        let history = history::explain(Namespace::Glsl, name, program.graft.catalog.library.revision());
-        let namesake = || search.in_other_function(&outline).filter(|_| history.is_none());
-        let guess = flattened.or(problem.help.clone()).or_else(namesake);
-        history.into_iter().chain(guess).collect()
-    })
+    if let Some(advice) = found {
+        return advice;
+    }
+    let absence = history::absence(Namespace::Glsl, name, program.graft.catalog.library.revision());
+    let renamed = renamed::explain(name, place, absence.as_ref(), &outline, program);
+    if !renamed.fixes.is_empty() {
+        renamed
+    } else if !renamed.help.is_empty() {
+        renamed.and(compilers.into_guesses())
+    } else if compilers.help.is_empty() {
+        search.in_other_function(&outline).map(Advice::from).unwrap_or_default()
+    } else {
+        compilers
+    }
 }
 
 struct Search<'a> {
@@ -44,8 +55,11 @@ struct Search<'a> {
 
 impl Search<'_> {
     /// Unrolling drops the head of a loop, and with it the index.
-    fn unrolled(&self) -> Option<Vec<String>> {
-        let body = Some(&self.program.graft.body[self.place.stage]).filter(|_| self.name == "i")?;
+    fn unrolled(&self) -> Option<Advice> {
+        if self.name != "i" {
+            return None;
+        }
+        let body = &self.program.graft.body[self.place.stage];
         let before = &body[..body.offsets_of(&self.program.origin(self.place)).next()?];
         let pragma = directives(before).filter(|line| line.name == "pragma" && line.rest.starts_with("unroll_loop"));
         let pragma = pragma.last()?;
@@ -53,14 +67,15 @@ impl Search<'_> {
             "unroll_loop" => !before[pragma.range.end..].contains('}'),
             marked => marked == "unroll_loop_start",
         };
-        let advice = match self.program.setup.unrolling.index_macro {
-            true => "write `UNROLLED_LOOP_INDEX` anywhere else",
-            false => "drop the `#pragma` to use it anywhere else",
-        };
-        is_open.then(|| vec![format!("this loop is unrolled, so `i` exists only as `[ i ]`: {advice}")])
+        let help = |advice: &str| Advice::from(format!("this loop is unrolled, so `i` exists only as `[ i ]`: {advice}"));
+        is_open.then(|| match self.program.setup.unrolling.index_macro {
+            true => help("write `UNROLLED_LOOP_INDEX` anywhere else")
+                .fixes(self.program.trace_fix(&Fix::writing("UNROLLED_LOOP_INDEX", std::slice::from_ref(self.place)))),
+            false => help("drop the `#pragma` to use it anywhere else"),
+        })
     }
 
-    fn in_this_stage(&self, outline: &Outline) -> Option<Vec<String>> {
+    fn in_this_stage(&self, outline: &Outline) -> Option<Advice> {
         let (name, stage) = (self.name, self.place.stage);
         let compiled =
             self.checker.compiler.compile_in(self.program.setup.webgl, stage, &self.program.shaders[stage].text);
@@ -78,16 +93,12 @@ impl Search<'_> {
                 .filter(|guard| !outline.has_in_every_branch(guard, &starts))
                 .collect::<Vec<_>>()
         };
-        if let Some(found) =
-            later.iter().copied().find(is_live).or(later.first().copied().filter(|_| earlier.is_empty()))
-        {
+        let is_only_later = if earlier.is_empty() { later.first().copied() } else { None };
+        if let Some(found) = later.iter().copied().find(is_live).or(is_only_later) {
             let place = self.where_is(found);
-            return Some(vec![format!("`{name}` is declared {place}, which comes later: put this code after it")]);
+            return Some(format!("`{name}` is declared {place}, which comes later: put this code after it").into());
         } else if let Some(found) = earlier.iter().copied().find(is_live) {
-            return Some(vec![format!(
-                "`{name}` is declared {}, inside a block that has ended by here",
-                self.where_is(found)
-            )]);
+            return Some(format!("`{name}` is declared {}, inside a block that has ended by here", self.where_is(found)).into());
         }
         dead.truncate(SHOWN * SHOWN);
         dead.sort_by_cached_key(|found| guards_of(found).len());
@@ -99,17 +110,28 @@ impl Search<'_> {
         let conditions = ways.into_iter().take(SHOWN).collect::<Vec<_>>().join(", or ");
         let mut help = vec![format!("`{name}` is declared {}, only under {conditions}", self.where_is(found))];
         let (switches, define) = (self.switches(), guards.first().and_then(|guard| self.enabling_define(guard)));
-        help.extend((!switches.is_empty()).then(|| {
+        if !switches.is_empty() {
             let more = if switches.len() > SHOWN { ", among others" } else { "" };
-            format!("it is there with {}{more}", listed(switches.iter().take(SHOWN)).replace("` and `", "` or `"))
-        }));
-        help.push(match define {
-            Some(define) => {
-                format!("put this code under the same condition, or add `{define} = true` to the patch's `[defines]`")
+            help.push(format!("it is there with {}{more}", listed(switches.iter().take(SHOWN)).replace("` and `", "` or `")));
+        }
+        let graft = self.program.graft;
+        let mut fixes = Vec::new();
+        let otherwise = if let Some(define) = define {
+            // A macro that the variants turn on and off is not missing.
+            let is_varied = graft.material.key_span(&format!("defines.{define}")).is_some();
+            let fix = rewrite::define(&define, &self.program.origin(self.place), graft);
+            fixes.extend(fix.map(|fix| fix.safe_if(!is_varied)));
+            match graft.material.sources {
+                Some(_) => format!("add `#define {define}` to both stages"),
+                None => format!("add `{define} = true` to the patch's `[defines]`"),
             }
-            None => "put this code under the same condition, or work the value out yourself".into(),
-        });
-        Some(help)
+        } else if let Some(guard) = redefinition::attribute_guard(name, self.place, self.program) {
+            format!("declare the attribute yourself between `{guard}` and `#endif`")
+        } else {
+            "work the value out yourself".into()
+        };
+        help.push(format!("put this code under the same condition, or {otherwise}"));
+        Some(Advice { help, fixes })
     }
 
     /// The changes to the variant that bring the name in.
@@ -128,31 +150,45 @@ impl Search<'_> {
                 whole.set(name, value.clone());
                 spelt.set(name, value.clone());
             }
-            self.is_declared_in(self.program.graft, &whole).then(|| spelt.to_string())
+            self.is_declared_in(&whole).then(|| spelt.to_string())
         };
         let alone: Vec<_> = changes.filter_map(|change| try_change(&[change])).collect();
         // Some features, such as shadows, do nothing until there is a light.
-        match turned_on.iter().find(|(name, _)| name.ends_with("Lights")).filter(|_| alone.is_empty()) {
-            Some(light) => turned_on.iter().filter_map(|change| try_change(&[change.clone(), light.clone()])).collect(),
-            None => alone,
+        match turned_on.iter().find(|(name, _)| name.ends_with("Lights")) {
+            Some(light) if alone.is_empty() => {
+                turned_on.iter().filter_map(|change| try_change(&[change.clone(), light.clone()])).collect()
+            }
+            _ => alone,
         }
     }
 
-    /// A define that meets the guard, and that the program compiles with.
+    /// A macro of the guard that the user may define, and that then brings the name in and breaks nothing.
     fn enabling_define(&self, guard: &Guard) -> Option<String> {
-        let condition = guard.0.last()?.rest;
-        let words = lex(condition).filter(|token| token.kind == LexemeKind::Word).map(|token| &condition[token.range]);
-        let name = words.into_iter().find(|word| *word != "defined")?;
-        let mut variant = self.program.variant.clone();
-        variant.defines.insert(name.to_owned(), Setting::Bool(true));
-        let setups = self.program.graft.setups(&variant).ok()?;
-        let program = Program::assemble(self.program.graft, &variant, setups.first()?).ok()?;
-        let is_plain = self.program.graft.catalog.library.is_plain_define(name)
-            || !self.program.graft.catalog.chunks().any(|chunk| chunk.code.text().contains(name));
-        (is_plain && self.checker.judge(program.texts(), false).problems.is_empty()).then(|| name.to_owned())
+        let catalog = &self.program.graft.catalog;
+        let is_plain = |name: &&str| {
+            catalog.library.is_plain_define(name) || !catalog.chunks().any(|chunk| chunk.code.text().contains(name))
+        };
+        let mut plain = guard.macros().into_iter().filter(is_plain).take(SHOWN);
+        plain.find(|name| self.is_enabled_by(name)).map(String::from)
     }
 
-    fn is_declared_in(&self, graft: &crate::graft::Graft, variant: &Variant) -> bool {
+    fn is_enabled_by(&self, define: &str) -> bool {
+        let (graft, mut variant) = (self.program.graft, self.program.variant.clone());
+        variant.defines.insert(define.to_owned(), Setting::Bool(true));
+        let setups = graft.setups(&variant).unwrap_or_default();
+        let Some(Ok(program)) = setups.first().map(|setup| Program::assemble(graft, &variant, setup)) else {
+            return false;
+        };
+        // Other slips in the user's code are there with or without it.
+        let is_its_fault = |problem: &Problem| {
+            problem.code == Code::Redefinition || !program.origin(&problem.place).is_users()
+        };
+        self.is_declared_in(&variant) && !self.checker.judge(program.texts(), false).problems.iter().any(is_its_fault)
+    }
+
+    /// Whether another variant compiles this use of the name, and has the name there.
+    fn is_declared_in(&self, variant: &Variant) -> bool {
+        let graft = self.program.graft;
         let (stage, setups) = (self.place.stage, graft.setups(variant).unwrap_or_default());
         let shaders =
             setups.first().filter(|setup| *setup != self.program.setup).and_then(|setup| graft.assemble(setup).ok());
@@ -160,12 +196,12 @@ impl Search<'_> {
             let (text, used) = (&shaders[stage].text, self.program.origin(self.place));
             let compiled = self.checker.compiler.compile_in(self.program.setup.webgl, stage, text);
             let is_compiled = shaders[stage].body.offsets_of(&used).any(|offset| compiled.is_live(shaders[stage].in_text(offset)));
-            let names_it = |problem: &Problem| matches!(&problem.detail, crate::glsl::Detail::Undeclared { name } if name == self.name);
+            let names_it = |problem: &Problem| matches!(&problem.detail, Detail::Undeclared { name } if name == self.name);
             is_compiled && !compiled.problems.iter().any(names_it)
         })
     }
 
-    fn removed(&self) -> Option<Vec<String>> {
+    fn removed(&self) -> Option<String> {
         let stock = self.program.graft.documents[self.place.stage].view_at(0);
         let body = &self.program.graft.body[self.place.stage];
         let is_kept = |found: &Declaration| {
@@ -174,41 +210,36 @@ impl Search<'_> {
         let outline = Outline::of(&stock.text);
         let found = outline.find(self.name).find(|found| self.is_visible(found) && !is_kept(found))?.range.start;
         let (name, chunk) = (self.name, stock.chunk_at(found)?);
-        Some(vec![format!(
-            "`{name}` was declared in the part of `{chunk}` that an edit replaced: declare it in the new code"
-        )])
+        Some(format!("`{name}` was declared in the part of `{chunk}` that an edit replaced: declare it in the new code"))
     }
 
-    fn in_other_stage(&self) -> Option<Vec<String>> {
+    fn in_other_stage(&self) -> Option<Advice> {
         let (name, other) = (self.name, self.place.stage.other());
-        let graft = self.program.graft;
-        if graft.material.patches.declarations.globals.contains_key(name) {
-            let help =
-                format!("`{name}` is an attribute, which only the vertex stage has: pass it on through `[varyings]`");
-            return matches!(
-                graft.material.patches.declarations.globals[name].value,
-                crate::patch::Global::Attribute(_)
-            )
-            .then_some(vec![help])
-            .or(Some(vec![format!("`{name}` says `declare = false`, so your GLSL has to declare it in this stage")]));
+        if let Some(declared) = self.program.graft.material.patches.declarations.globals.get(name) {
+            return Some(Advice::from(match declared.value {
+                Global::Attribute(_) => {
+                    format!("`{name}` is an attribute, which only the vertex stage has: pass it on through `[varyings]`")
+                }
+                _ => format!("`{name}` says `declare = false`, so your GLSL has to declare it in this stage"),
+            }));
         }
         let text = &self.program.shaders[other].text;
         let outline = Outline::of(text);
         let found = outline.find(name).find(|found| self.is_visible(found))?;
-        let line = text[..found.range.start].rsplit('\n').next().unwrap_or_default().trim_start();
-        let advice = match (found.role, other) {
-            (Role::Function, _) => {
-                return self.in_other_chunk().or(Some(vec![format!("`{name}` is defined only in the {other} stage")]));
+        let help = |advice: &str| Advice::from(format!("`{name}` is declared only in the {other} stage: {advice}"));
+        Some(match (found.role, uniform_line(found, text), other) {
+            (Role::Function, ..) => {
+                self.in_other_chunk().unwrap_or(format!("`{name}` is defined only in the {other} stage").into())
             }
-            _ if line.starts_with("uniform") => format!("declare it in this stage too, with `{line}{name};`"),
-            (Role::Macro | Role::Struct, _) => "define it in this stage too".into(),
-            (_, crate::base::stage::Stage::Vertex) => "pass its value on through an entry in `[varyings]`".into(),
-            _ => "the vertex stage runs first, and cannot see it".into(),
-        };
-        Some(vec![format!("`{name}` is declared only in the {other} stage: {advice}")])
+            (_, Some(line), _) => help(&format!("declare it in this stage too, with `{line}`"))
+                .fixes(rewrite::declare_ahead(&line, self.place, self.program)),
+            (Role::Macro | Role::Struct, ..) => help("define it in this stage too"),
+            (.., Stage::Vertex) => help("pass its value on through an entry in `[varyings]`"),
+            _ => help("the vertex stage runs first, and cannot see it"),
+        })
     }
 
-    fn in_other_chunk(&self) -> Option<Vec<String>> {
+    fn in_other_chunk(&self) -> Option<Advice> {
         let (name, catalog) = (self.name, &self.program.graft.catalog);
         let declares =
             |code: &str| code.contains(name) && Outline::of(code).find(name).any(|found| self.is_visible(found));
@@ -220,9 +251,13 @@ impl Search<'_> {
             chunks.filter(|chunk| declares(chunk.code.text())).map(|chunk| &chunk.name).take(SHOWN).collect();
         let first = chunks.first()?;
         let these = listed(&chunks);
-        Some(vec![format!(
-            "`{name}` is declared in {these}, which this program does not include: add `#include <{first}>` ahead of this code"
-        )])
+        let line = format!("#include <{first}>");
+        let help = format!("`{name}` is declared in {these}, which this program does not include: add `{line}` ahead of this code");
+        // A chunk of statements has no one place, and one that declares a uniform or a varying does not feed it.
+        let code = catalog.chunk(first)?.code.text();
+        let is_function = Outline::of(code).find(name).any(|found| matches!(found.role, Role::Function | Role::Macro));
+        let fixes = if is_function { rewrite::declare_ahead(&line, self.place, self.program) } else { Vec::new() };
+        Some(Advice::from(help).fixes(fixes.into_iter().map(|fix| fix.safe_if(chunks.len() == 1))))
     }
 
     fn in_other_function(&self, outline: &Outline) -> Option<String> {
@@ -256,11 +291,11 @@ impl Search<'_> {
     }
 }
 
-/// Spots a struct that has become loose variables, as `geometry.normal` became `geometryNormal`.
-fn flattened_field(name: &str, rest: &str, outline: &Outline) -> Option<String> {
-    let mut tokens = lex(rest).map(|token| &rest[token.range]);
-    let field = tokens.next().filter(|dot| *dot == ".").and(tokens.next())?;
-    let joined = format!("{name}{field}");
-    let found = outline.declarations.iter().find(|found| found.name.eq_ignore_ascii_case(&joined))?;
-    Some(format!("write `{}` in place of `{name}.{field}`", found.name))
+/// A statement that declares one uniform as another does.
+fn uniform_line(found: &Declaration, text: &str) -> Option<String> {
+    let statement = variables(text).into_iter().find(|statement| statement.range.contains(&found.range.start))?;
+    let (name, length) = statement.names.iter().find(|(name, _)| *name == found.name)?;
+    let precision = statement.precision.map(|precision| format!("{precision} ")).unwrap_or_default();
+    let length = length.map(|length| format!("[ {} ]", length.trim())).unwrap_or_default();
+    (statement.qualifier == Qualifier::Uniform).then(|| format!("uniform {precision}{} {name}{length};", statement.ty))
 }

@@ -5,7 +5,7 @@ use super::{Folder, describe};
 use crate::base::config::At;
 use crate::base::diagnostic::{Cause, Code, Diagnostic, Result};
 use crate::base::stage::Stages;
-use crate::base::suggest::{did_you_mean, listed};
+use crate::base::suggest::listed;
 use crate::base::variant::{Setting, Settings, Variant};
 use crate::library::{self, Kind, Setup, Subject, Unrolling};
 
@@ -65,7 +65,7 @@ impl Folder {
                 None => {
                     let features = self.manifest.features(kind).map(|(known, _)| known);
                     let message = format!("`{key}` is not a feature of {} in {}", describe(kind), self.name);
-                    Some(Diagnostic::new(Code::UnknownFeature, message).help(self.help_with(key, features)))
+                    Some(self.help_with(Diagnostic::new(Code::UnknownFeature, message), key, features))
                 }
             };
             if let Some(fault) = fault {
@@ -75,10 +75,12 @@ impl Folder {
         Ok(())
     }
 
-    /// What to tell someone who wrote `key` where only the `known` ones will do.
-    pub fn help_with<'a>(&self, key: &str, known: impl Iterator<Item = &'a str> + Clone) -> String {
-        let elsewhere = self.manifest.programs_with(key).map(|programs| format!("it belongs to {}", listed(programs)));
-        elsewhere.or_else(|| did_you_mean(key, known.clone())).unwrap_or_else(|| match listed(known) {
+    /// Adds what to tell someone who wrote `key` where only the `known` ones will do.
+    pub fn help_with<'a>(&self, fault: Diagnostic, key: &str, known: impl Iterator<Item = &'a str> + Clone) -> Diagnostic {
+        if let Some(programs) = self.manifest.programs_with(key) {
+            return fault.help(format!("it belongs to {}", listed(programs)));
+        }
+        fault.did_you_mean(key, known.clone()).or_help(match listed(known) {
             none if none.is_empty() => "it has none".into(),
             known => format!("it has {known}"),
         })
@@ -133,7 +135,7 @@ pub fn refusal(key: &str, feature: &Feature, value: &Setting) -> Option<Diagnost
         return None;
     };
     let fault = Diagnostic::new(Code::UnknownFeature, format!("`{key}` must be {wanted}, not `{value}`"));
-    Some(fault.maybe_help(did_you_mean(&value.to_string(), names)))
+    Some(fault.did_you_mean(&value.to_string(), names))
 }
 
 /// Whether a feature defines all that another does and more, as `instanceColor` does for `instancing`.

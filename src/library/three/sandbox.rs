@@ -13,7 +13,7 @@ use serde::Deserialize;
 
 use crate::base::diagnostic::{Cause, Code, Diagnostic, Error, Result};
 use crate::base::limits;
-use crate::base::suggest::{did_you_mean, listed};
+use crate::base::suggest::listed;
 
 /// Where `import` finds its modules.
 pub trait Modules: Send + Sync + 'static {
@@ -229,9 +229,11 @@ struct Refusal {
 impl From<Refusal> for Error {
     fn from(Refusal { code, message, keys, given, known }: Refusal) -> Error {
         let code = Code::ALL.iter().copied().find(|known| known.name() == code).unwrap_or(Code::Library);
-        let few = (1..=12).contains(&known.len()).then(|| format!("the choices are {}", listed(&known)));
-        let help = did_you_mean(&given, known.iter().map(String::as_str)).or(few);
         let cause = if keys.is_empty() { Cause::Unstated } else { Cause::VariantKeys(keys) };
-        Diagnostic::new(code, message).maybe_help(help).caused_by(cause).into()
+        let mut fault = Diagnostic::new(code, message).did_you_mean(&given, known.iter().map(String::as_str));
+        if (1..=12).contains(&known.len()) {
+            fault = fault.or_help(format!("the choices are {}", listed(&known)));
+        }
+        fault.caused_by(cause).into()
     }
 }

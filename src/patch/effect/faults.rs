@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::items::Item;
 use super::names::unmask;
 use super::slots::Slot;
-use crate::base::diagnostic::{Diagnostic, Fix, Side};
+use crate::base::diagnostic::{Diagnostic, Fix};
 use crate::base::source::Span;
 use crate::base::suggest::listed;
 use crate::base::traced::Traced;
@@ -73,16 +73,7 @@ pub fn diagnose(problem: &Problem, text: &Traced) -> Diagnostic {
 
 /// A fix, if each of its places is spelt in the user's file as the compiler saw it.
 fn trace(fix: &Fix<Place>, text: &Traced) -> Option<Fix> {
-    let mut traced = fix.traced(|place, side| {
-        let Range { start, end } = place.range;
-        let range = match side {
-            Side::Before => start..text.ceil_char_boundary(start + 1),
-            Side::Instead => start..end,
-            Side::After => text.floor_char_boundary(end.checked_sub(1)?)..end,
-        };
-        let origin = text.origin(range.clone())?;
-        (text.get(range) == Some(origin.text())).then_some(origin)
-    })?;
+    let mut traced = fix.traced(|place, side| text.written(place.range.clone(), side))?;
     traced.title = unmask(&traced.title);
     for change in &mut traced.changes {
         change.text = unmask(&change.text);

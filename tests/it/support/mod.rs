@@ -74,7 +74,7 @@ impl Folder {
     /// shadergraft, ready to start in this folder.
     pub fn command<A: AsRef<OsStr>>(&self, arguments: impl IntoIterator<Item = A>) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_shadergraft"));
-        command.args(arguments).current_dir(self.path()).env_remove("CLICOLOR_FORCE");
+        command.args(arguments).current_dir(self.path()).env_remove("CLICOLOR_FORCE").env_remove("GITHUB_WORKSPACE");
         command
     }
 

@@ -50,7 +50,7 @@ impl<'a> Keys<'a> {
             return Ok(());
         };
         let message = format!("`{key}` is not a property of {owner} in {}", folder.name);
-        let help = folder.help_with(key, self.known.iter().copied());
-        Err(Diagnostic::new(Code::Config, message).at(property.key.clone()).help(help).into())
+        let fault = Diagnostic::new(Code::Config, message).at(property.key.clone());
+        Err(folder.help_with(fault, key, self.known.iter().copied()).into())
     }
 }
