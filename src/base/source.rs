@@ -94,7 +94,8 @@ impl Span {
     pub fn sole(&self, word: &str) -> Option<Span> {
         let (text, is_letter) = (self.text(), |c: char| c.is_alphanumeric() || c == '_');
         let starts = text.match_indices(word).map(|(at, _)| at);
-        let mut whole = starts.filter(|&at| !text[..at].ends_with(is_letter) && !text[at + word.len()..].starts_with(is_letter));
+        let mut whole =
+            starts.filter(|&at| !text[..at].ends_with(is_letter) && !text[at + word.len()..].starts_with(is_letter));
         let at = whole.next()?;
         whole.next().is_none().then(|| self.slice(at..at + word.len()))
     }

@@ -30,6 +30,15 @@ impl Guess {
         Some(Guess { name: name.to_owned(), spellings: spellings.into_iter().map(String::from).collect(), is_sure })
     }
 
+    pub fn sure(name: &str, spelling: &str) -> Guess {
+        Guess { name: name.to_owned(), spellings: vec![spelling.to_owned()], is_sure: true }
+    }
+
+    /// The same guess, for a name that is a part of what is written.
+    pub fn respelt(self, whole: impl Fn(&str) -> String) -> Guess {
+        Guess { spellings: self.spellings.iter().map(|spelling| whole(spelling)).collect(), ..self }
+    }
+
     pub fn help(&self) -> String {
         pasted(&self.name).unwrap_or_else(|| format!("did you mean `{}`?", self.spellings.join("` or `")))
     }

@@ -48,7 +48,10 @@ impl Fix {
         if fixed.is_cut_short {
             print::say(format!("{BOLD}stopped{BOLD:#} at the limit of {} checks: run it again", limits::FIX_CHECKS));
         } else if left > 0 {
-            print::say(format!("{BOLD}left{BOLD:#} {} whose help is a guess, or would break something", counted(left, "fault")));
+            print::say(format!(
+                "{BOLD}left{BOLD:#} {} whose help is a guess, or would break something",
+                counted(left, "fault")
+            ));
         } else if fixed.made.is_empty() {
             print::say("nothing to fix");
         }

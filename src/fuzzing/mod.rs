@@ -4,7 +4,9 @@
 //! - Nothing panics.
 //! - Every diagnostic lands on a real line, and shows no name that the user did not write.
 //! - What the checker accepts, naga validates, writes and reads back.
+//! - Fixes break nothing, and keep the rest of a file as it is.
 
+mod fixes;
 mod mutate;
 #[cfg(test)]
 mod tests;
@@ -12,6 +14,7 @@ mod tests;
 use std::ops::Range;
 use std::sync::LazyLock;
 
+pub use fixes::fix;
 pub use mutate::mutate;
 use regex::Regex;
 

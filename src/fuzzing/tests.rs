@@ -39,6 +39,11 @@ fn includes_hold_on_mutants() {
     hold_on_mutants(include, &seeds("include"), 400);
 }
 
+#[test]
+fn fixes_hold_on_mutants() {
+    hold_on_mutants(fix, &[seeds("fix"), seeds("patch")].concat(), 60);
+}
+
 /// Tries `property` on the texts and on mutants of them, of which it must accept some and refuse some.
 fn hold_on_mutants(property: fn(&str) -> bool, texts: &[String], count: u64) {
     let holds = |text: &str| std::panic::catch_unwind(|| property(text)).unwrap_or_else(|_| panic!("on this:\n{text}"));

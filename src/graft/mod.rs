@@ -261,7 +261,11 @@ fn top_chunks<'a>(
         let all = format!("its programs are {}", listed(known.clone()));
         let mut fault = Diagnostic::new(Code::Config, format!("{} has no program `{program}`", catalog.library.name()));
         fault.context.material = Some(material.name.clone());
-        fault.at(named.map_or(&material.span, |(_, span)| span).clone()).did_you_mean(program, known).or_help(all).into()
+        fault
+            .at(named.map_or(&material.span, |(_, span)| span).clone())
+            .did_you_mean(program, known)
+            .or_help(all)
+            .into()
     })
 }
 

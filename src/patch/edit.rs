@@ -157,7 +157,10 @@ impl Edit {
                     fault(&format!("`nth` is {nth}, but the place must be found {}", times(count)), span.clone());
                 let table = WrittenTable::root(source).and_then(|root| root.into_item("edit", file.range.start));
                 let fix = table.and_then(|table| table.fix_key("count", "\"all\"")).map(Fix::into_guess);
-                return Err(fault.help("say how many there are with `count`, or add `count = \"all\"`").fixes(fix).into());
+                return Err(fault
+                    .help("say how many there are with `count`, or add `count = \"all\"`")
+                    .fixes(fix)
+                    .into());
             }
             _ => {}
         }

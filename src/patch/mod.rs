@@ -28,6 +28,8 @@ pub use declare::declare;
 pub use document::{Content, Document, Group, Segment, Time, View};
 pub use edit::{Action, Count, Edit, Needle, NeedleKind, Place};
 pub use fault::Fault;
+#[cfg(test)]
+pub use file::PatchFile;
 pub use needs::Needs;
 pub use params::ParamValue;
 pub use read::{Listing, is_effect};
@@ -36,8 +38,6 @@ pub use search::find;
 pub use search::{Lost, find_in_text};
 pub use types::{Element, Item, Length, Type};
 pub use versions::Versions;
-#[cfg(test)]
-pub use file::PatchFile;
 
 use self::effect::Effect;
 use crate::base::diagnostic::Allowed;

@@ -78,7 +78,10 @@ mod tests {
         let (older, newer) = Versions::ALL.split_at(151).unwrap();
         let (middle, _) = newer.split_at(157).unwrap();
         for (range, spelling) in [(&older, "<151"), (&newer, ">=151"), (&middle, ">=151, <157")] {
-            assert_eq!((range.to_string().as_str(), Versions::try_from(spelling.to_owned()).as_ref()), (spelling, Ok(range)));
+            assert_eq!(
+                (range.to_string().as_str(), Versions::try_from(spelling.to_owned()).as_ref()),
+                (spelling, Ok(range))
+            );
         }
         assert!(older.split_at(151).is_none() && newer.split_at(151).is_none());
     }

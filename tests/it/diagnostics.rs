@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Folder, edit, project, three};
+use crate::support::{Folder, Run, edit, project, three};
 
 /// The report on some patches of the built-in phong. Every case must also hold to what all diagnostics do.
 fn drawn(patches: &[&str], settings: &str) -> String {
@@ -98,6 +98,55 @@ fn a_rename_names_its_successor() {
         line.contains("output_fragment")
             && found["help"].as_str().unwrap().contains("`opaque_fragment` took its place")
     );
+}
+
+#[test]
+fn a_changed_type_or_signature_is_named_in_place_of_overloads() {
+    let help = |glsl: &str| {
+        let action = format!("after = \"#ifdef USE_SHADOWMAP\\ndiffuseColor *= {glsl};\\n#endif\"");
+        let patch = edit("fragment", "chunk = 'color_fragment'", &action);
+        let (found, _) = on_three(188, &patch, "castShadow = false\nvariants = { dirLights = 1, shadows = true }");
+        found["help"].as_str().unwrap().to_owned()
+    };
+    assert_eq!(
+        help("texture2D( directionalShadowMap[ 0 ], vec2( 0.5 ) )"),
+        "three.js changed the type of `directionalShadowMap` in r182, and this code suits r100 to r181: \
+         it is `sampler2DShadow` here, and `sampler2D` there"
+    );
+    let call = help("getShadow( directionalShadowMap[ 0 ], vec2( 512.0 ), 0.0, 1.0, vDirectionalShadowCoord[ 0 ] )");
+    assert!(
+        call.starts_with(
+            "three.js changed the parameters of `getShadow` in r166, and this code suits r100 to r165\nhere it is"
+        ),
+        "{call}"
+    );
+    assert!(!help("pow( directionalShadowMap[ 0 ], 2.0 )").contains("three.js changed"));
+}
+
+#[test]
+fn attributes_that_run_out_say_what_takes_the_room() {
+    let patch = edit("vertex", "chunk = 'common'", "after = 'attribute mat4 a, b; attribute float c, d;'");
+    let (found, _) = on_three(188, &patch, "variants = { instancing = true }");
+    let help: Vec<_> = found["help"].as_str().unwrap().lines().collect();
+    assert_eq!(help[0], "three 0.188.0 takes 7: `instanceMatrix` (4), `position`, `normal`, `uv`");
+    assert_eq!(help[1], "your code takes 10: `a` (4), `b` (4), `c`, `d`");
+}
+
+#[test]
+fn a_define_is_advised_only_if_it_brings_the_name() {
+    let help = |glsl: &str| {
+        let (found, _) =
+            on_three(188, &edit("fragment", "chunk = 'color_fragment'", &format!("after = \"{glsl}\"")), LIT);
+        found["help"].as_str().unwrap().to_owned()
+    };
+    assert!(help("diffuseColor.rg *= vUv;").contains("`USE_UV = true`"));
+    let guarded = |condition: &str| help(&format!(r"#if {condition}\nfloat k;\n#endif\ndiffuseColor *= k;"));
+    assert!(guarded("defined( USE_MAP ) || defined( MINE )").contains("`MINE = true`"));
+    for help in
+        [help("diffuseColor.rg *= vMapUv;"), guarded("defined( A ) && defined( B )"), guarded("NUM_DIR_LIGHTS > 1")]
+    {
+        assert!(!help.contains("[defines]"), "{help}");
+    }
 }
 
 #[test]
@@ -239,6 +288,29 @@ fn warnings_fail_only_when_denied() {
     folder.run(["build", "--deny-warnings"]).exits(1);
     assert!(!folder.join("dist").exists());
     folder.run(["build"]).succeeds();
+}
+
+#[test]
+fn annotations_name_files_from_the_workspace() {
+    let slip = |by: u8| edit("fragment", "chunk = 'map_fragment'", &format!("after = 'diffuseColor /= {by};'"));
+    let project =
+        "materials.it = { base = 'phong', patches = ['own.toml', '../shared.toml', '../../out.toml'], variants = {} }";
+    let folder = Folder::with(&[
+        ("repository/app/shadergraft.toml", project),
+        ("repository/app/own.toml", &slip(1)),
+        ("repository/shared.toml", &slip(2)),
+        ("out.toml", &slip(3)),
+    ]);
+    let mut command = folder.command(["check", "--format", "github"]);
+    command.current_dir(folder.join("repository/app")).env("GITHUB_WORKSPACE", folder.join("repository"));
+    let printed = Run::of(&mut command).exits(1).stdout;
+    let starts: Vec<_> = printed.lines().map(|line| line.split("cannot apply").next().unwrap()).collect();
+    let expected = [
+        "::error title=type-mismatch::../../out.toml:4: ",
+        "::error file=shared.toml,line=4,col=23,title=type-mismatch::",
+        "::error file=app/own.toml,line=4,col=23,title=type-mismatch::",
+    ];
+    assert_eq!(starts, expected);
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod diagnostics;
 mod docs;
 mod effects;
 mod files;
+mod fix;
 mod fixtures;
 mod import;
 mod init;

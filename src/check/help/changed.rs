@@ -24,7 +24,8 @@ fn parameters(problem: &Problem, program: &Program) -> Option<Vec<String>> {
     let count = |list: &str| list.matches(',').count();
     // An argument's own type may have changed too, so a count that fits only there is evidence enough.
     let has_other_count = signatures.iter().all(|signature| count(signature) != count(&given));
-    let fits = |era: &&&Era| era.forms.iter().any(|form| *form == given || (has_other_count && count(form) == count(&given)));
+    let fits =
+        |era: &&&Era| era.forms.iter().any(|form| *form == given || (has_other_count && count(form) == count(&given)));
     let era = eras.iter().find(fits)?;
     let is_libraries = problem.labels.iter().any(|(place, _)| !program.origin(place).is_users());
     is_libraries.then(|| {
@@ -63,7 +64,10 @@ fn variable(problem: &Problem, program: &Program, checker: &Checker) -> Option<S
             let is_there = |found: &Problem| line(&other, other.len() - found.place.range.start) == statement;
             if !compile(&other).problems.iter().any(is_there) {
                 let now = &text[ty];
-                return Some(format!("three.js changed the type of `{name}` {}: it is `{now}` here, and `{form}` there", when(era, revision)));
+                return Some(format!(
+                    "three.js changed the type of `{name}` {}: it is `{now}` here, and `{form}` there",
+                    when(era, revision)
+                ));
             }
         }
     }

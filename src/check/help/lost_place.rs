@@ -27,7 +27,8 @@ pub fn lost_place(mut diagnostic: Diagnostic, lost: &Lost, stage: Stage, graft: 
         .or_else(|| first_of(&|needle| search.in_other_release(needle)))
         .or_else(|| first_of(&|needle| search.in_other_chunk(needle).map(Advice::from)));
     let mut advice = explanation.unwrap_or_else(|| {
-        let (nearest, found_at) = lost.alternatives.iter().find_map(|needle| search.nearest(needle)).unwrap_or_default();
+        let (nearest, found_at) =
+            lost.alternatives.iter().find_map(|needle| search.nearest(needle)).unwrap_or_default();
         diagnostic.labels.extend(found_at.map(|span| (span, "the nearest match".into())));
         let renamed = first_of(&|needle| search.with_renamed_word(needle)).unwrap_or_default();
         Advice { help: [nearest.help, renamed.help].concat(), fixes: [renamed.fixes, nearest.fixes].concat() }
@@ -134,7 +135,8 @@ impl Search<'_> {
         let absence = history::absence(namespace, &needle.text, self.graft.catalog.library.revision())?;
         let lists = "a place may be a list, of which the first that exists is used, and `versions` limits an edit";
         let mut advice = Advice::from(format!("{}\n{lists}", absence.describe()));
-        let is_here = |name: &str| self.view.includes.iter().any(|(included, _)| included == name) || self.has_word(name);
+        let is_here =
+            |name: &str| self.view.includes.iter().any(|(included, _)| included == name) || self.has_word(name);
         for relative in absence.relatives.iter().filter(|relative| is_here(relative)) {
             advice.fixes.push(self.add_alternative(relative).safe_if(absence.relatives.len() == 1));
         }
@@ -197,7 +199,8 @@ impl Search<'_> {
             NeedleKind::Text => {
                 let bytes = nearest_text(&needle.text, text)?;
                 let spelling = text[bytes.clone()].split_whitespace().collect::<Vec<_>>().join(" ");
-                let fixes = [Fix::writing(&spelling, &[toml_string::content(&needle.span)]), self.add_alternative(&spelling)];
+                let fixes =
+                    [Fix::writing(&spelling, &[toml_string::content(&needle.span)]), self.add_alternative(&spelling)];
                 let advice = Advice::from(format!("did you mean `{spelling}`?")).fixes(fixes);
                 return Some((advice.into_guesses(), text.origin(bytes)));
             }

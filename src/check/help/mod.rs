@@ -51,7 +51,9 @@ impl From<Failure> for Error {
         let explain = |(stage, fault): (Stage, Fault)| {
             let (diagnostic, material) = (fault.diagnostic(stage), &graft.material.name);
             let explained = match &fault {
-                Fault::UnknownChunk { name, span } => unknown_chunk::explain(name, span, stage, &graft).give(diagnostic),
+                Fault::UnknownChunk { name, span } => {
+                    unknown_chunk::explain(name, span, stage, &graft).give(diagnostic)
+                }
                 Fault::Lost(lost) if shadow::is_shadow_pass(&graft) => shadow::lost_place(diagnostic, lost, &graft),
                 Fault::Lost(lost) => lost_place(diagnostic, lost, stage, &graft).or_help(format!(
                     "`shadergraft expand --material {material} --stage {stage} --stock` prints the text to search"
@@ -84,7 +86,9 @@ fn advise(problem: &Problem, program: &Program, checker: &Checker) -> Advice {
                 None => compilers,
             }
         }
-        Detail::Redefinition { name } => compilers.and(redefinition::explain(name, problem, program).unwrap_or_default()),
+        Detail::Redefinition { name } => {
+            compilers.and(redefinition::explain(name, problem, program).unwrap_or_default())
+        }
         Detail::Exhausted { resource, takers } => {
             compilers.and(Advice { help: room::explain(resource, takers, program), fixes: Vec::new() })
         }

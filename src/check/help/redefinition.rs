@@ -14,7 +14,9 @@ pub fn explain(name: &str, problem: &Problem, program: &Program) -> Option<Advic
     let [again, first] = places.map(|place| program.origin(place));
     if again == first {
         return Some(match program.graft.catalog.chunk_at(&first) {
-            Some(chunk) if !first.is_users() => format!("`{}` is included twice: the program has it already", chunk.name).into(),
+            Some(chunk) if !first.is_users() => {
+                format!("`{}` is included twice: the program has it already", chunk.name).into()
+            }
             _ => Advice::from("this code is repeated, by an unrolled loop or by `count`: put it in `{ }`".to_owned()),
         });
     }
@@ -60,7 +62,9 @@ fn between_patches(name: &str, again: &Place, program: &Program) -> Advice {
         let is_function = outline.find(name).any(|found| found.range == again.range && found.role == Role::Function);
         return Advice::from(match is_function {
             true => "rename one; or, if patches share it, move it to a patch that each lists in `requires`".to_owned(),
-            false => "rename one; or, if patches share it, let each list it under `[uniforms]` or `[varyings]`".to_owned(),
+            false => {
+                "rename one; or, if patches share it, let each list it under `[uniforms]` or `[varyings]`".to_owned()
+            }
         });
     };
     let drop_line = deletion(name, again, program);
@@ -83,16 +87,19 @@ fn with_library(name: &str, ours: &Place, theirs: &Place, program: &Program) -> 
     // An attribute's name is the geometry's, so another name would read other data.
     if guards.is_empty() {
         let help = format!("{library} always declares the attribute `{name}`: drop your own declaration");
-        return Advice::from(help).fixes(deletion(name, ours, program).map(|fix| Fix { safe: our.ty == their.ty, ..fix }));
+        return Advice::from(help)
+            .fixes(deletion(name, ours, program).map(|fix| Fix { safe: our.ty == their.ty, ..fix }));
     }
     let Some(guard) = attribute_guard(name, ours, program) else {
-        return format!("{library} declares the attribute `{name}` under {guards}: declare yours only otherwise").into();
+        return format!("{library} declares the attribute `{name}` under {guards}: declare yours only otherwise")
+            .into();
     };
     let how = match program.graft.material.patches.declarations.globals.contains_key(name) {
         true => "take yours out of `[attributes]`, and declare it in GLSL",
         false => "put yours",
     };
-    let help = format!("{library} declares the attribute `{name}` only sometimes: {how} between `{guard}` and `#endif`");
+    let help =
+        format!("{library} declares the attribute `{name}` only sometimes: {how} between `{guard}` and `#endif`");
     Advice::from(help).fixes(guarded(our, &guard, ours, program))
 }
 

@@ -7,8 +7,8 @@ use crate::base::stage::Stage;
 use crate::base::toml_string;
 use crate::base::toml_table::WrittenTable;
 use crate::check::program::Program;
-use crate::glsl::outline::{self, Item, Outline};
 use crate::glsl::Place;
+use crate::glsl::outline::{self, Item, Outline};
 use crate::graft::Graft;
 use crate::patch::{Edit, Needle, Versions};
 
@@ -16,7 +16,10 @@ use crate::patch::{Edit, Needle, Versions};
 pub fn edit_at<'a>(graft: &'a Graft, span: &Span) -> Option<&'a Edit> {
     graft.edits().find(|edit| {
         edit.place.steps().flatten().any(|needle| needle.span == *span)
-            || edit.actions.iter().any(|(_, glsl)| glsl.span.first_line() == *span || glsl.text.offsets_of(span).next().is_some())
+            || edit
+                .actions
+                .iter()
+                .any(|(_, glsl)| glsl.span.first_line() == *span || glsl.text.offsets_of(span).next().is_some())
     })
 }
 

@@ -67,7 +67,8 @@ impl Search<'_> {
             "unroll_loop" => !before[pragma.range.end..].contains('}'),
             marked => marked == "unroll_loop_start",
         };
-        let help = |advice: &str| Advice::from(format!("this loop is unrolled, so `i` exists only as `[ i ]`: {advice}"));
+        let help =
+            |advice: &str| Advice::from(format!("this loop is unrolled, so `i` exists only as `[ i ]`: {advice}"));
         is_open.then(|| match self.program.setup.unrolling.index_macro {
             true => help("write `UNROLLED_LOOP_INDEX` anywhere else")
                 .fixes(self.program.trace_fix(&Fix::writing("UNROLLED_LOOP_INDEX", std::slice::from_ref(self.place)))),
@@ -98,7 +99,9 @@ impl Search<'_> {
             let place = self.where_is(found);
             return Some(format!("`{name}` is declared {place}, which comes later: put this code after it").into());
         } else if let Some(found) = earlier.iter().copied().find(is_live) {
-            return Some(format!("`{name}` is declared {}, inside a block that has ended by here", self.where_is(found)).into());
+            return Some(
+                format!("`{name}` is declared {}, inside a block that has ended by here", self.where_is(found)).into(),
+            );
         }
         dead.truncate(SHOWN * SHOWN);
         dead.sort_by_cached_key(|found| guards_of(found).len());
@@ -112,7 +115,10 @@ impl Search<'_> {
         let (switches, define) = (self.switches(), guards.first().and_then(|guard| self.enabling_define(guard)));
         if !switches.is_empty() {
             let more = if switches.len() > SHOWN { ", among others" } else { "" };
-            help.push(format!("it is there with {}{more}", listed(switches.iter().take(SHOWN)).replace("` and `", "` or `")));
+            help.push(format!(
+                "it is there with {}{more}",
+                listed(switches.iter().take(SHOWN)).replace("` and `", "` or `")
+            ));
         }
         let graft = self.program.graft;
         let mut fixes = Vec::new();
@@ -180,9 +186,8 @@ impl Search<'_> {
             return false;
         };
         // Other slips in the user's code are there with or without it.
-        let is_its_fault = |problem: &Problem| {
-            problem.code == Code::Redefinition || !program.origin(&problem.place).is_users()
-        };
+        let is_its_fault =
+            |problem: &Problem| problem.code == Code::Redefinition || !program.origin(&problem.place).is_users();
         self.is_declared_in(&variant) && !self.checker.judge(program.texts(), false).problems.iter().any(is_its_fault)
     }
 
@@ -195,8 +200,10 @@ impl Search<'_> {
         shaders.is_some_and(|shaders| {
             let (text, used) = (&shaders[stage].text, self.program.origin(self.place));
             let compiled = self.checker.compiler.compile_in(self.program.setup.webgl, stage, text);
-            let is_compiled = shaders[stage].body.offsets_of(&used).any(|offset| compiled.is_live(shaders[stage].in_text(offset)));
-            let names_it = |problem: &Problem| matches!(&problem.detail, Detail::Undeclared { name } if name == self.name);
+            let is_compiled =
+                shaders[stage].body.offsets_of(&used).any(|offset| compiled.is_live(shaders[stage].in_text(offset)));
+            let names_it =
+                |problem: &Problem| matches!(&problem.detail, Detail::Undeclared { name } if name == self.name);
             is_compiled && !compiled.problems.iter().any(names_it)
         })
     }
@@ -210,7 +217,9 @@ impl Search<'_> {
         let outline = Outline::of(&stock.text);
         let found = outline.find(self.name).find(|found| self.is_visible(found) && !is_kept(found))?.range.start;
         let (name, chunk) = (self.name, stock.chunk_at(found)?);
-        Some(format!("`{name}` was declared in the part of `{chunk}` that an edit replaced: declare it in the new code"))
+        Some(format!(
+            "`{name}` was declared in the part of `{chunk}` that an edit replaced: declare it in the new code"
+        ))
     }
 
     fn in_other_stage(&self) -> Option<Advice> {
@@ -218,7 +227,9 @@ impl Search<'_> {
         if let Some(declared) = self.program.graft.material.patches.declarations.globals.get(name) {
             return Some(Advice::from(match declared.value {
                 Global::Attribute(_) => {
-                    format!("`{name}` is an attribute, which only the vertex stage has: pass it on through `[varyings]`")
+                    format!(
+                        "`{name}` is an attribute, which only the vertex stage has: pass it on through `[varyings]`"
+                    )
                 }
                 _ => format!("`{name}` says `declare = false`, so your GLSL has to declare it in this stage"),
             }));
@@ -252,7 +263,9 @@ impl Search<'_> {
         let first = chunks.first()?;
         let these = listed(&chunks);
         let line = format!("#include <{first}>");
-        let help = format!("`{name}` is declared in {these}, which this program does not include: add `{line}` ahead of this code");
+        let help = format!(
+            "`{name}` is declared in {these}, which this program does not include: add `{line}` ahead of this code"
+        );
         // A chunk of statements has no one place, and one that declares a uniform or a varying does not feed it.
         let code = catalog.chunk(first)?.code.text();
         let is_function = Outline::of(code).find(name).any(|found| matches!(found.role, Role::Function | Role::Macro));

@@ -63,11 +63,19 @@ impl Checker<'_> {
         let (ty, name) = (&self.body.expressions[base].ty, method.as_str());
         let asks_length = name == "length" && arguments == 0 && !self.is_es100();
         let (Some(length), true) = (ty.length(), asks_length) else {
-            let help = match builtin::family(self.named(method).id) {
-                Some(_) if ty.length().is_none() => format!("write `{name}( ... )`"),
-                _ => "the only method is `.length()` of an array, in GLSL ES 3.00".to_owned(),
+            let advice = match builtin::family(self.named(method).id) {
+                Some(_) if ty.length().is_none() => {
+                    let receiver = self.quote(self.body.expressions[base].span).filter(|_| arguments == 0);
+                    let call = receiver.map(|receiver| format!("{name}( {receiver} )"));
+                    let fix = call.map(|call| Fix::writing(&call, &[self.place(span)]).into_guess());
+                    Advice::new(format!("write `{name}( ... )`"), fix)
+                }
+                _ => Advice::new("the only method is `.length()` of an array, in GLSL ES 3.00", []),
             };
-            return self.mismatch(self.span(method), format!("`{ty}` has no method `{name}`")).help(help).stop();
+            return self
+                .mismatch(self.span(method), format!("`{ty}` has no method `{name}`"))
+                .advise(Some(advice))
+                .stop();
         };
         if self.lacks_size(base) {
             return self.refuse_unsized(base);

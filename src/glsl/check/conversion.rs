@@ -56,13 +56,13 @@ impl Checker<'_> {
                 _ => self.wrap(expr.span, "", &swizzle),
             };
             let help = format!("take the components that you need, as with `{swizzle}`");
-            return Some(Advice::new(help, fix.map(|fix| fix.safe_if(false))));
+            return Some(Advice::new(help, fix.map(Fix::into_guess)));
         } else {
             (WHY, format!("{}, 1.0", ", 0.0".repeat(needs - has - 1)))
         };
         let (before, after) = (format!("{wanted}( "), format!("{padding} )"));
         let help = format!("{why}write `{before}{}{after}`", self.quote(expr.span).unwrap_or("..."));
-        Some(Advice::new(help, self.wrap(expr.span, &before, &after).map(|fix| fix.safe_if(false))))
+        Some(Advice::new(help, self.wrap(expr.span, &before, &after).map(Fix::into_guess)))
     }
 
     /// A number, with its sign, as the same number of another type.

@@ -33,9 +33,16 @@ impl Checker<'_> {
                 return self.misplaced(keyword, "only the vertex shader has attributes").help(help).stop();
             }
             _ => {
-                let help = es100.then(|| "GLSL ES 1.00 has `attribute` and `varying`".to_owned());
+                let older = match (qualifiers.storage, stage) {
+                    (Some(Keyword::In), Stage::Vertex) => Some("attribute"),
+                    (Some(Keyword::In), Stage::Fragment) | (Some(Keyword::Out), Stage::Vertex) => Some("varying"),
+                    _ => None,
+                };
+                // The slip may as well be a missing `#version`.
+                let fix = older.map(|older| Fix::writing(older, &[self.spelled_at(keyword)]).into_guess());
+                let advice = es100.then(|| Advice::new("GLSL ES 1.00 has `attribute` and `varying`", fix));
                 let message = format!("`{}` can be used only on a parameter", self.keyword(keyword));
-                return self.misplaced(keyword, message).maybe_help(help).stop();
+                return self.misplaced(keyword, message).advise(advice).stop();
             }
         };
         use Kind::{Centroid, Interpolation, Invariant, Precision, Storage as Stored};

@@ -31,10 +31,12 @@ impl Checker<'_> {
             UnaryOp::Complement => is_integer(&expr.ty),
         };
         if !fits {
-            let help =
-                (op == UnaryOp::Not && expr.ty.scalar() == Some(Scalar::Bool)).then(|| "write `not( ... )`".into());
+            let advice = (op == UnaryOp::Not && expr.ty.scalar() == Some(Scalar::Bool)).then(|| {
+                let fix = Fix::safe("write `not( ... )`").replace(self.place(self.span(written)), "not( ");
+                Advice::new(fix.title.clone(), [fix.insert_after(self.place(span), " )")])
+            });
             let message = format!("cannot apply `{}` to `{}`", self.keyword(self.span(written)), expr.ty);
-            return self.mismatch(span, message).maybe_help(help).stop();
+            return self.mismatch(span, message).advise(advice).stop();
         }
         let constant = expr.constant.as_ref().map(|value| fold::unary(op, value));
         self.push(ExprKind::Unary(op, operand), expr.ty.clone(), constant, span)
@@ -182,15 +184,24 @@ impl Checker<'_> {
 
     pub(super) fn expect_bool(&mut self, condition: ExprId) -> Outcome<()> {
         let expr = &self.body.expressions[condition];
-        let help = match expr.ty {
-            Type::BOOL => return Ok(()),
-            _ if matches!(expr.kind, ExprKind::Assign { op: None, .. }) => "to compare, write `==`",
-            Type::Vector(Scalar::Bool, _) => "write `all( ... )` or `any( ... )`",
-            Type::FLOAT => "compare it, as with `> 0.0`",
-            _ => "compare it with something",
+        let wrapped = |before, after| self.wrap(expr.span, before, after).map(Fix::into_guess);
+        let advice = match (&expr.ty, &expr.kind) {
+            (&Type::BOOL, _) => return Ok(()),
+            (_, &ExprKind::Assign { op: None, target, value }) => {
+                let [target, value] = [target, value].map(|side| self.body.expressions[side].span);
+                let sign = self.place(TokenRange { start: target.end, end: value.start });
+                let is_plain = self.parser.text.original.get(sign.range.clone()) == Some("=");
+                Advice::new("to compare, write `==`", is_plain.then(|| Fix::writing("==", &[sign]).into_guess()))
+            }
+            (Type::Vector(Scalar::Bool, _), _) => {
+                let fixes = [wrapped("all( ", " )"), wrapped("any( ", " )")];
+                Advice::new("write `all( ... )` or `any( ... )`", fixes.into_iter().flatten())
+            }
+            (&Type::FLOAT, _) => Advice::new("compare it, as with `> 0.0`", wrapped("", " > 0.0")),
+            _ => Advice::new("compare it with something", []),
         };
         let message = format!("mismatched types: a condition needs `bool`, but this is `{}`", expr.ty);
-        self.mismatch(expr.span, message).help(help).stop()
+        self.mismatch(expr.span, message).advise(Some(advice)).stop()
     }
 
     pub(super) fn select(

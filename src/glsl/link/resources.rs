@@ -159,6 +159,8 @@ fn varyings(vertex: &Side, fragment: &Side) -> Option<Problem> {
     let message = format!("the varyings do not fit in the {} vectors that there are", webgl::VARYING_VECTORS);
     let mut problem = Problem::new(Code::Link, fragment.declaration(last), message);
     let output = vertex.shader.global(&last.name).map(|output| vertex.declaration(output));
+    let takers = read().map(|input| (input.name.to_string(), vectors(&input.ty), fragment.declaration(input)));
+    problem.detail = Detail::Exhausted { resource: "varying vectors", takers: takers.collect() };
     problem.labels.extend(output.map(|place| (place, "declared here in the vertex shader".to_owned())));
     Some(problem)
 }

@@ -8,7 +8,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::{Halt, Preprocessor};
-use crate::base::diagnostic::Code;
+use crate::base::diagnostic::{Code, Fix};
 use crate::base::limits;
 use crate::glsl::counted;
 use crate::glsl::lexer::LexemeKind;
@@ -123,8 +123,12 @@ impl Preprocessor<'_> {
         if !self.macros.same(&earlier, &definition) {
             let place = self.text.place(&[Token { used: earlier.name, ..name }]);
             let message = format!("the macro `{spelling}` is already defined as something else");
+            let mut line = self.text.place(&[name]);
+            line.range.start = self.text.original[..line.range.start].rfind('#').unwrap_or(line.range.start);
+            let fix =
+                Fix::guess(format!("add `#undef {spelling}`")).insert_before(line, format!("#undef {spelling}\n"));
             let problem = self.report(Code::Redefinition, name, message).label(place, "first defined here");
-            problem.help(format!("rename it, or put `#undef {spelling}` before it"));
+            problem.help(format!("rename it, or put `#undef {spelling}` before it")).fix(fix);
             problem.detail = Detail::Redefinition { name: spelling.into() };
         }
         Ok(())

@@ -76,7 +76,12 @@ impl Folder {
     }
 
     /// Adds what to tell someone who wrote `key` where only the `known` ones will do.
-    pub fn help_with<'a>(&self, fault: Diagnostic, key: &str, known: impl Iterator<Item = &'a str> + Clone) -> Diagnostic {
+    pub fn help_with<'a>(
+        &self,
+        fault: Diagnostic,
+        key: &str,
+        known: impl Iterator<Item = &'a str> + Clone,
+    ) -> Diagnostic {
         if let Some(programs) = self.manifest.programs_with(key) {
             return fault.help(format!("it belongs to {}", listed(programs)));
         }

@@ -6,7 +6,7 @@
 use super::items::is_precision;
 use super::tokens::{Token, covering, nesting, split_at_commas};
 use crate::base::diagnostic::{Code, Diagnostic, Fix, Result};
-use crate::base::suggest::{listed, nearest};
+use crate::base::suggest::listed;
 
 const LAYOUT_KEYS: [&str; 4] = ["color", "min", "max", "step"];
 
@@ -162,13 +162,8 @@ impl<'a> Head<'a> {
         };
         if !LAYOUT_KEYS.contains(&key.text.as_str()) {
             let fault = fault(&format!("a uniform has no `layout` key `{}`", key.text), key);
-            return Err(match nearest(&key.text, LAYOUT_KEYS) {
-                Some(near) => {
-                    let fix = Fix::safe(format!("write `{near}`")).replace(key.span.clone(), near);
-                    fault.help(format!("did you mean `{near}`?")).fix(fix).into()
-                }
-                None => fault.help(format!("the keys are {}", listed(LAYOUT_KEYS))).into(),
-            });
+            let fault = fault.did_you_mean(&key.text, LAYOUT_KEYS);
+            return Err(fault.or_help(format!("the keys are {}", listed(LAYOUT_KEYS))).into());
         }
         if self.layout.iter().any(|(earlier, _)| earlier.text == key.text) {
             return Err(fault(&format!("this `layout` has `{}` twice", key.text), key).into());

@@ -50,7 +50,11 @@ pub fn unmasked(mut diagnostic: Diagnostic) -> Diagnostic {
     diagnostic.labels.retain(|(span, _)| span.source.path.as_os_str() != GENERATED);
     let labels = diagnostic.labels.iter_mut().map(|(_, text)| text);
     let texts = labels.chain(&mut diagnostic.notes).chain(&mut diagnostic.help).chain([&mut diagnostic.message]);
-    for text in texts {
+    let fixes = diagnostic
+        .fixes
+        .iter_mut()
+        .flat_map(|fix| fix.changes.iter_mut().map(|change| &mut change.text).chain([&mut fix.title]));
+    for text in texts.chain(fixes) {
         *text = unmask(text);
     }
     diagnostic

@@ -61,7 +61,11 @@ fn globals_across_stages(whole: &Whole, hooks: &[Hook]) -> Vec<Diagnostic> {
         if is_plain && in_vertex.contains(name) && read.contains(name) && !in_fragment.contains(name) {
             let message = format!("what the vertex stage writes to `{name}` does not reach the fragment stage");
             let warning = Diagnostic::new(Code::UnwrittenVarying, message).at(whole.span(global, global.span));
-            warnings.push(warning.help(format!("declare it as `varying {} {name};`", global.ty)));
+            // A varying takes no first value, and its neighbours in one declaration may be meant to stay as they are.
+            let alone = item.filter(|item| item.tokens.len() == 3);
+            let fix =
+                alone.map(|item| Fix::safe("add `varying`").insert_before(item.tokens[0].span.clone(), "varying "));
+            warnings.push(warning.help(format!("declare it as `varying {} {name};`", global.ty)).fixes(fix));
         }
     }
     warnings

@@ -2,10 +2,10 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use crate::base::diagnostic::{Code, Diagnostic, Fix};
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::files::Files;
 use crate::base::source::{Owner, Source, Span};
-use crate::base::suggest::nearest;
+use crate::base::suggest::Guess;
 
 /// The first file that is `written` with one of `endings` behind it.
 pub fn locate(written: &str, endings: &[&str], from: &Source, files: &Files) -> Option<PathBuf> {
@@ -40,11 +40,10 @@ pub fn not_found(written: &str, span: &Span, files: &Files) -> Diagnostic {
     let from = &span.source;
     let places = [Some(from.sibling(written)), in_package(written, from, files)];
     for path in places.iter().flatten() {
-        if let Some(near) = near_name(path, files) {
+        if let Some(guess) = near_name(path, files) {
             let folder = written.rfind('/').map_or("", |slash| &written[..=slash]);
-            let meant = format!("{folder}{near}");
-            let fix = Fix::safe(format!("write `{meant}`")).replace(span.clone(), &meant);
-            return fault.help(format!("did you mean `{meant}`?")).fix(fix);
+            let guess = guess.respelt(|stem| format!("{folder}{stem}.glsl"));
+            return fault.help(guess.help()).fixes(guess.fixes(std::slice::from_ref(span)));
         }
     }
     match (split_package(written), &places[1]) {
@@ -59,14 +58,13 @@ pub fn not_found(written: &str, span: &Span, files: &Files) -> Diagnostic {
     }
 }
 
-fn near_name(path: &Path, files: &Files) -> Option<String> {
+fn near_name(path: &Path, files: &Files) -> Option<Guess> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let listed = files.list(folder).ok()?;
     let shaders = listed.iter().filter(|other| other.extension().is_some_and(|extension| extension == "glsl"));
     let stems: Vec<_> = shaders.filter_map(|other| other.file_stem()?.to_str()).collect();
     let wanted = path.file_stem()?.to_str()?;
-    let stem = if stems.contains(&wanted) { wanted } else { nearest(wanted, stems)? };
-    Some(format!("{stem}.glsl"))
+    if stems.contains(&wanted) { Some(Guess::sure(wanted, wanted)) } else { Guess::new(wanted, stems) }
 }
 
 fn in_package(written: &str, from: &Source, files: &Files) -> Option<PathBuf> {

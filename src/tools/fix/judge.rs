@@ -155,12 +155,17 @@ fn is_of_one_kind(one: &Diagnostic, other: &Diagnostic) -> bool {
 }
 
 fn is_alike(one: &Diagnostic, other: &Diagnostic) -> bool {
-    let text = |fault: &'_ Diagnostic| fault.span.as_ref().map(|span| (span.source.path.clone(), span.text().to_owned()));
+    let text =
+        |fault: &'_ Diagnostic| fault.span.as_ref().map(|span| (span.source.path.clone(), span.text().to_owned()));
     is_of_one_kind(one, other) && text(one) == text(other)
 }
 
 /// Takes the pairs that match out of both lists.
-fn pair_off(old: &mut Vec<&Diagnostic>, new: &mut Vec<&Diagnostic>, matches: impl Fn(&Diagnostic, &Diagnostic) -> bool) {
+fn pair_off(
+    old: &mut Vec<&Diagnostic>,
+    new: &mut Vec<&Diagnostic>,
+    matches: impl Fn(&Diagnostic, &Diagnostic) -> bool,
+) {
     new.retain(|fault| match old.iter().position(|old| matches(old, fault)) {
         Some(index) => {
             old.remove(index);

@@ -77,7 +77,8 @@ struct Fixer<'a> {
 pub fn fix(system: Arc<dyn FileSystem>, paths: &[PathBuf], job: &Job, progress: &dyn Progress) -> Fixed {
     let overlay = Arc::new(Overlay::new(system.clone()));
     let session = Session::new(Files::new(overlay.clone()));
-    let mut fixer = Fixer { paths, job, progress, saved: Files::new(system), overlay, overlaid: Vec::new(), session, checks: 0 };
+    let mut fixer =
+        Fixer { paths, job, progress, saved: Files::new(system), overlay, overlaid: Vec::new(), session, checks: 0 };
     let mut state = fixer.check(BTreeMap::new(), Vec::new());
     // A fix that is refused may suit the text that a later one leaves.
     loop {
@@ -134,7 +135,9 @@ impl Fixer<'_> {
         let earliest = all.iter().map(|candidate| Phase::of(candidate.fault)).min();
         let mut apart = Vec::<Candidate>::new();
         for candidate in all {
-            if Some(Phase::of(candidate.fault)) == earliest && !apart.iter().any(|kept| self.touch(kept.fix, candidate.fix)) {
+            if Some(Phase::of(candidate.fault)) == earliest
+                && !apart.iter().any(|kept| self.touch(kept.fix, candidate.fix))
+            {
                 apart.push(candidate);
             }
         }

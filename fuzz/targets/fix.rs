@@ -1,0 +1,3 @@
+#![no_main]
+
+shadergraft_fuzz::target!(fix);
