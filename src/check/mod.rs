@@ -75,6 +75,10 @@ fn check(graft: &Graft, listed: &[Variant], sweep: bool, checker: &Checker, cove
         (Origin::Swept, Code::LibraryFault) => Some(graft.present(refusal, None, Some(&variant))),
         _ => Some(place_refusal(refusal, &variant, graft, programs > 0)),
     }));
+    // An error may be why the proof stopped, and comes first in any case.
+    if diagnostics.iter().any(Diagnostic::is_error) {
+        diagnostics.retain(|found| found.code != Code::Unproved);
+    }
     GraftOutcome { diagnostics, programs, proof, array_lengths }
 }
 

@@ -37,6 +37,11 @@ pub trait Library: Any + Send + Sync {
         None
     }
 
+    /// Whether it is a folder that the user brought.
+    fn is_users(&self) -> bool {
+        false
+    }
+
     fn chunks(&self) -> &Chunks;
 
     /// The chunk that `#include <name>` brings, which for an old name may have another.
@@ -59,6 +64,11 @@ pub trait Library: Any + Send + Sync {
 
     /// What a proof of this subject varies. Some may have no effect on it.
     fn features(&self, subject: &Subject) -> Result<Vec<Feature>>;
+
+    /// Whether the library's code has a way to set a macro that a sample of its variants might miss.
+    fn can_set(&self, _name: &str) -> bool {
+        false
+    }
 
     /// Those of `macros` that the library's prefix can set, but that no variant of any base does.
     fn unreached(&self, _macros: &[&str]) -> Result<Vec<String>> {

@@ -95,6 +95,21 @@ impl Facts {
         Some(self.see_text(stage, (&format!("#{name}").into(), &format!("#define {name}")), None, &mut Vec::new()))
     }
 
+    /// The counts that are zero at the ground, each with its word.
+    pub fn zero_counts(&self) -> impl Iterator<Item = (usize, &str)> {
+        self.values.iter().enumerate().filter_map(|(fact, (key, values))| match key {
+            Key::Count(word) if values[0].as_deref() == Some("0") => Some((fact, &**word)),
+            _ => None,
+        })
+    }
+
+    /// Whether it is a word that the library replaces, or a macro whose values look like those of a count.
+    pub fn is_count(&self, fact: usize) -> bool {
+        let values = || self.values[fact].iter().flatten();
+        let is_small = |text: &Rc<str>| last_number(text).is_some_and(|number| number <= self.bound);
+        matches!(self.values.get_index(fact), Some((Key::Count(_), _))) || (values().count() > 2 && values().all(is_small))
+    }
+
     pub fn choices(&self, fact: usize) -> usize {
         self.values[fact].len()
     }
@@ -141,16 +156,14 @@ impl Facts {
     fn guarded(&self, facts: impl Iterator<Item = usize>, logic: &mut Logic, guards: &mut Vec<Formula>) -> String {
         let mut out = String::new();
         for fact in facts {
-            let number = |text: &str| text.rsplit(' ').next()?.parse::<usize>().ok();
-            let values = || self.values[fact].iter().flatten();
-            let is_count = values().count() > 2 && values().all(|text| number(text).is_some_and(|n| n <= self.bound));
+            let is_count = self.is_count(fact);
             for (choice, text) in self.values[fact].iter().enumerate() {
                 let Some(text) = text else { continue };
                 if self.choices(fact) == 1 {
                     _ = writeln!(out, "{text}");
                     continue;
                 }
-                let count = number(text).filter(|_| is_count).map(|count| count.to_string()).unwrap_or_default();
+                let count = last_number(text).filter(|_| is_count).map(|count| count.to_string()).unwrap_or_default();
                 _ = writeln!(out, "{FACT_GUARD} {} {count}\n{text}\n#endif", guards.len());
                 guards.push(self.is(logic, fact, choice));
             }
@@ -203,6 +216,10 @@ impl Facts {
         }
         self.parts[run].clone()
     }
+}
+
+fn last_number(text: &str) -> Option<usize> {
+    text.rsplit(' ').next()?.parse().ok()
 }
 
 /// Cuts a prefix at each `#define` outside conditionals and braces. Few of the pieces are ever new.

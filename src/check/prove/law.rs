@@ -4,7 +4,7 @@
 //! fact's value there, and outside all boxes it has the ground's. A law agrees with every observation: one that it
 //! gets wrong either brings a new box or narrows an old one.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 use super::Unproved;
 use super::logic::{Choice, Formula, Logic};
@@ -15,8 +15,8 @@ use crate::base::limits;
 
 /// How many points of the sample are tried outside the boxes, and inside them, before a law is relied on.
 const PROBES: usize = 24;
-/// For a fact that is only there or not, a table of more points than this is not worth asking for.
-const SMALL_TABLE: usize = 64;
+/// For a fact that is only there or not, a table of more points than this is asked for two axes at a time.
+const SMALL_TABLE: usize = 128;
 
 /// What a law is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,13 +39,29 @@ struct Rule {
     /// A point with few axes set, which is always in the box.
     seed: Point,
     /// For each axis that matters, which choices are in the box.
-    allowed: BTreeMap<usize, Vec<bool>>,
+    allowed: Vec<(usize, Vec<bool>)>,
     value: Choice,
 }
 
 impl Rule {
     fn holds(&self, point: &Point) -> bool {
-        self.allowed.iter().all(|(&axis, allowed)| allowed[usize::from(point[axis])])
+        self.allowed.iter().all(|(axis, allowed)| allowed[usize::from(point[*axis])])
+    }
+
+    fn axes(&self) -> BTreeSet<usize> {
+        self.allowed.iter().map(|(axis, _)| *axis).collect()
+    }
+
+    fn choices(&self, axis: usize) -> Option<&[bool]> {
+        self.allowed.iter().find(|(other, _)| *other == axis).map(|(_, allowed)| allowed.as_slice())
+    }
+
+    /// The seed, and for each side of the box a point just outside it.
+    fn seed_and_near_misses(&self) -> impl Iterator<Item = Point> {
+        let near_miss = |(axis, allowed): &(usize, Vec<bool>)| {
+            Some(with(&self.seed, *axis, allowed.iter().position(|is_allowed| !is_allowed)? as Choice))
+        };
+        self.allowed.iter().filter_map(near_miss).chain([self.seed.clone()])
     }
 }
 
@@ -59,11 +75,8 @@ impl Law {
     }
 
     /// The axes that it speaks of.
-    pub fn axes(&self) -> Vec<usize> {
-        let mut axes: Vec<_> = self.rules.iter().flat_map(|rule| rule.allowed.keys().copied()).collect();
-        axes.sort_unstable();
-        axes.dedup();
-        axes
+    pub fn axes(&self) -> BTreeSet<usize> {
+        self.rules.iter().flat_map(Rule::axes).collect()
     }
 
     /// That the fact has the value that the law gives it, or that the point has a program.
@@ -86,8 +99,35 @@ impl Law {
     /// Makes it agree with every observation, and says whether that changed it.
     pub fn fit(&mut self, survey: &mut Survey) -> Result<bool, Unproved> {
         let mut has_changed = false;
-        while let Some((point, facts)) = survey.observations.get_index(self.fitted) {
-            self.fitted += 1;
+        // A change may get an earlier observation wrong, so it takes a whole round without one.
+        while self.fit_from(self.fitted, survey)? {
+            (self.fitted, self.is_vetted, has_changed) = (0, false, true);
+        }
+        self.fitted = survey.observations.len();
+        Ok(has_changed)
+    }
+
+    /// Looks for points at which it is wrong, and mends it until a search finds none. Says whether it changed.
+    pub fn vet(&mut self, survey: &mut Survey) -> Result<bool, Unproved> {
+        let mut has_changed = self.fit(survey)?;
+        while !self.is_vetted {
+            self.ask_tables(survey)?;
+            if !self.fit(survey)? {
+                self.ask_around_rules(survey)?;
+                for point in self.probes(survey) {
+                    survey.ask(&point)?;
+                }
+                self.is_vetted = !self.fit(survey)?;
+            }
+            has_changed |= !self.is_vetted;
+        }
+        Ok(has_changed)
+    }
+
+    fn fit_from(&mut self, mut next: usize, survey: &mut Survey) -> Result<bool, Unproved> {
+        let mut has_changed = false;
+        while let Some((point, facts)) = survey.observations.get_index(next) {
+            next += 1;
             let Some(value) = self.value_in(point, facts.as_deref(), survey.space) else { continue };
             if value == self.predict(point) {
                 continue;
@@ -97,42 +137,44 @@ impl Law {
                 Some(rule) => self.narrow(rule, &point, survey)?,
                 None => self.add_rule(&point, value, survey)?,
             }
-            (self.fitted, self.is_vetted, has_changed) = (0, false, true);
+            has_changed = true;
         }
         Ok(has_changed)
     }
 
-    /// Looks for points at which it is wrong, and mends it until a search finds none. Says whether it changed.
-    pub fn vet(&mut self, survey: &mut Survey) -> Result<bool, Unproved> {
-        let mut has_changed = self.fit(survey)?;
-        while !self.is_vetted {
-            for point in self.table(survey)?.into_iter().chain(self.probes(survey)) {
-                survey.ask(&point)?;
+    /// Asks about the combinations of the axes that it speaks of. Those of a count are all needed: a box for one of
+    /// its values can be too small for any sample to hit.
+    fn ask_tables(&self, survey: &mut Survey) -> Result<(), Unproved> {
+        let space = survey.space;
+        let is_count = matches!(self.about, About::Fact(fact) if survey.facts.is_count(fact));
+        if is_count || space.combinations(&self.axes()) <= SMALL_TABLE {
+            return survey.ask_table(&space.ground(), &self.axes());
+        }
+        for rule in self.unlike_rules() {
+            let axes = rule.axes();
+            if space.combinations(&axes) <= SMALL_TABLE {
+                survey.ask_table(&rule.seed, &axes)?;
+                continue;
             }
-            self.is_vetted = true;
-            has_changed |= self.fit(survey)?;
+            for &one in &axes {
+                axes.range(..one).try_for_each(|&other| survey.ask_table(&rule.seed, &[one, other].into()))?;
+            }
         }
-        Ok(has_changed)
+        Ok(())
     }
 
-    /// Every combination of the axes that it speaks of. Those of a count are all needed: a box for one of its values
-    /// can be too small for any sample to hit.
-    fn table(&self, survey: &Survey) -> Result<Vec<Point>, Unproved> {
-        let (space, axes) = (survey.space, self.axes());
-        let size = axes.iter().map(|&axis| usize::from(space.choices(axis))).fold(1, usize::saturating_mul);
-        let is_flag = matches!(self.about, About::Fact(fact) if survey.facts.choices(fact) <= 2);
-        if size > SMALL_TABLE && (is_flag || self.about == About::Refusal) {
-            return Ok(Vec::new());
-        }
-        if size > limits::PROOF_QUESTIONS {
-            return Err(Unproved::Questions);
-        }
-        let mut points = vec![space.ground()];
-        for axis in axes {
-            let choices = |point: Point| (0..space.choices(axis)).map(move |choice| with(&point, axis, choice));
-            points = points.into_iter().flat_map(choices).collect();
-        }
-        Ok(points)
+    /// Tries every value of the other axes in each box and just outside it. That shows a feature which spoils a rule,
+    /// and one that can stand in for a part of it, as `anisotropy` does for the normal map that tangents need.
+    fn ask_around_rules(&self, survey: &mut Survey) -> Result<(), Unproved> {
+        let known = self.axes();
+        let points = self.unlike_rules().into_iter().flat_map(Rule::seed_and_near_misses);
+        points.chain([survey.space.ground()]).try_for_each(|point| survey.ask_around(&point, &known))
+    }
+
+    /// The first rule for each set of axes.
+    fn unlike_rules(&self) -> Vec<&Rule> {
+        let mut seen = BTreeSet::new();
+        self.rules.iter().filter(|rule| seen.insert(rule.axes())).collect()
     }
 
     /// Points of the sample, moved as little as it takes to lie outside every box, or in just one. There no other
@@ -155,7 +197,7 @@ impl Law {
         let mut moved = Vec::new();
         for (turn, original) in earlier.iter().chain(later).enumerate() {
             let mut point = original.clone();
-            for (&axis, allowed) in into.iter().flat_map(|rule| &rule.allowed) {
+            for &(axis, ref allowed) in into.iter().flat_map(|rule| &rule.allowed) {
                 if !allowed[usize::from(point[axis])] {
                     point[axis] = into.map_or(0, |rule| rule.seed[axis]);
                     space.make_room(&mut point, axis);
@@ -182,9 +224,9 @@ impl Law {
             Ok(!self.rules.iter().any(|rule| rule.holds(point)) && self.ask(point, survey)? == Some(value))
         };
         let seed = shrink(&ground, point, axes, is_unexplained)?;
-        let mut rule = Rule { seed, allowed: BTreeMap::new(), value };
+        let mut rule = Rule { seed, allowed: Vec::new(), value };
         for axis in differences(&ground, &rule.seed) {
-            rule.allowed.insert(axis, self.choices_that_keep(&rule, axis, survey)?);
+            rule.allowed.push((axis, self.choices_that_keep(&rule, axis, survey)?));
         }
         self.rules.push(rule);
         Ok(())
@@ -198,12 +240,13 @@ impl Law {
         let nearest = shrink(&rule.seed, point, axes, differs)?;
         let culprits = differences(&rule.seed, &nearest);
         let axis = *culprits.last().expect("the seed has the rule's value, and the nearest point another");
-        let mut allowed = match rule.allowed.get(&axis) {
-            Some(allowed) => allowed.clone(),
+        let mut allowed = match rule.choices(axis) {
+            Some(allowed) => allowed.to_vec(),
             None => self.choices_that_keep(rule, axis, survey)?,
         };
         allowed[usize::from(point[axis])] = false;
-        self.rules[index].allowed.insert(axis, allowed);
+        self.rules[index].allowed.retain(|(other, _)| *other != axis);
+        self.rules[index].allowed.push((axis, allowed));
         Ok(())
     }
 
@@ -218,6 +261,9 @@ impl Law {
     /// Orders axes by how much they are seen to go with the fact, which spares questions.
     fn likeliest_first(&self, mut axes: Vec<usize>, survey: &Survey) -> Vec<usize> {
         let known = self.axes();
+        if axes.iter().all(|axis| known.contains(axis)) {
+            return axes;
+        }
         let observed = survey.observations.iter().take(2 * survey.sample.len());
         let observed: Vec<_> = observed
             .filter_map(|(point, facts)| Some((point, self.value_in(point, facts.as_deref(), survey.space)? != 0)))
@@ -250,8 +296,8 @@ impl Law {
 /// Moves a point out of a box, if it can stay in another. Turn by turn it leaves by another side.
 fn leave(rule: &Rule, staying_in: Option<&Rule>, turn: usize, point: &mut Point) {
     let mut exits = Vec::new();
-    for (&axis, allowed) in &rule.allowed {
-        let kept = staying_in.and_then(|rule| rule.allowed.get(&axis));
+    for &(axis, ref allowed) in &rule.allowed {
+        let kept = staying_in.and_then(|rule| rule.choices(axis));
         let is_exit = |&choice: &usize| !allowed[choice] && kept.is_none_or(|kept| kept[choice]);
         exits.extend((0..allowed.len()).find(is_exit).map(|choice| (axis, choice as Choice)));
     }
@@ -262,7 +308,7 @@ fn leave(rule: &Rule, staying_in: Option<&Rule>, turn: usize, point: &mut Point)
 
 fn box_formula(rule: &Rule, space: &Space, logic: &mut Logic) -> Formula {
     let mut inside = Formula::TRUE;
-    for (&axis, allowed) in &rule.allowed {
+    for &(axis, ref allowed) in &rule.allowed {
         for choice in (0..space.choices(axis)).filter(|&choice| !allowed[usize::from(choice)]) {
             let is_outside = space.is(logic, axis, choice);
             inside = logic.and(inside, !is_outside);

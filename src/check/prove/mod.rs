@@ -33,7 +33,6 @@ use self::survey::Survey;
 use crate::base::limits;
 use crate::base::variant::{Setting, Variant};
 use crate::check::trial::Trials;
-use crate::glsl::outline::directives;
 use crate::graft::Graft;
 use crate::library::Feature;
 
@@ -50,7 +49,7 @@ pub struct Proof {
     pub programs: usize,
     /// The features that decide a condition that had to be tried both ways.
     pub bearing: Vec<String>,
-    /// The macros that bear on the patches, and that no variant of this graft was seen to set.
+    /// The macros and counts that bear on the patches, and that no variant of this graft was seen to set.
     pub unseen: BTreeSet<String>,
     /// Why it stopped short, if it did.
     pub unproved: Option<Unproved>,
@@ -70,13 +69,15 @@ fn run(trials: &Trials, listed: &[Variant], proof: &mut Proof) -> Result<(), Unp
     let stock = trials.stock().map(|stock| first_setup(stock).map(|setup| (stock, setup))).transpose()?;
     let baseline = Baseline { stock, setup: first_setup(graft)? };
 
+    proof.bound = first_bound(graft, &features);
+    if proof.bound > limits::PROOF_COUNT {
+        return Err(Unproved::Count(std::mem::replace(&mut proof.bound, 0)));
+    }
     let mut may_grow = true;
     loop {
         let space = Space::new(graft, listed, &ground, &features, proof.bound);
         proof.features = space.varied();
-        let mut survey = Survey::new(graft, &space)?;
-        let supposed = suppose_unseen_macros(&mut survey);
-        let mut search = Search::new(survey, trials, &baseline);
+        let mut search = Search::new(Survey::new(graft, &space)?, trials, &baseline);
         let outcome = search.run(may_grow);
         proof.programs += search.programs;
         let obligations = outcome?;
@@ -89,17 +90,16 @@ fn run(trials: &Trials, listed: &[Variant], proof: &mut Proof) -> Result<(), Unp
 
         search.try_attributes(&obligations)?;
         // Nobody has vouched for the text of a chunk folder, so each feature is also tried alone.
-        if graft.catalog.library.revision().is_none() {
+        if graft.catalog.library.is_users() {
+            let before = search.programs;
             for (axis, choice) in space.singles() {
                 search.attempt(&with(&space.ground(), axis, choice))?;
             }
+            proof.programs += search.programs - before;
         }
         let axes = search.model.axes().into_iter().filter_map(|axis| space.axes.get(axis));
         proof.bearing = axes.map(|axis| axis.key.clone()).collect();
-        let is_unseen =
-            |fact| search.survey.observations.values().flatten().all(|facts| survey::value_of(fact, facts) == 0);
-        let unseen = supposed.into_iter().filter(|&(fact, _)| search.bearing.contains(&fact) && is_unseen(fact));
-        proof.unseen = unseen.map(|(_, name)| name).collect();
+        proof.unseen = search.survey.unseen(&search.bearing);
         if needed > proof.bound {
             try_counts_alone(trials, &space, needed);
             return Err(Unproved::Count(needed));
@@ -119,22 +119,14 @@ fn ground(graft: &Graft, listed: &[Variant], features: &[Feature]) -> Option<Var
     })
 }
 
-/// Makes a fact of each macro that the text tests, and that neither it nor any prefix so far defines.
-fn suppose_unseen_macros(survey: &mut Survey) -> Vec<(usize, String)> {
-    let mut supposed = Vec::new();
-    for (stage, body) in survey.graft.body.iter() {
-        let (mut tested, mut defined) = (BTreeSet::new(), BTreeSet::new());
-        for line in directives(body) {
-            if line.name == "define" {
-                defined.extend(line.rest.split([' ', '\t', '(']).next());
-            }
-            tested.extend(line.condition().iter().flat_map(|condition| condition.tested()));
-        }
-        for name in tested.difference(&defined).filter(|name| !name.starts_with("__")) {
-            supposed.extend(survey.facts.suppose(stage, name).map(|fact| (fact, name.to_string())));
-        }
-    }
-    supposed
+/// Counts go past the least that the material needs of any.
+fn first_bound(graft: &Graft, features: &[Feature]) -> usize {
+    let counts = features.iter().filter(|feature| feature.is_count);
+    let needed = counts.filter_map(|feature| match graft.material.needs.get(&feature.name)?.value {
+        Setting::Int(least) => usize::try_from(least).ok(),
+        _ => None,
+    });
+    needed.map(|least| least + 1).fold(LEAST_BOUND, usize::max)
 }
 
 /// Past the bound, each count alone at least gets to the number that the patches care about.

@@ -1,6 +1,6 @@
 //! Chooses points that meet obligations, or shows that there are none, by the laws of the facts that matter.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Unproved;
 use super::law::{About, Law};
@@ -27,11 +27,8 @@ pub struct Plan {
 
 impl Model {
     /// The axes that the laws speak of.
-    pub fn axes(&self) -> Vec<usize> {
-        let mut axes: Vec<_> = self.laws.values().flat_map(Law::axes).collect();
-        axes.sort_unstable();
-        axes.dedup();
-        axes
+    pub fn axes(&self) -> BTreeSet<usize> {
+        self.laws.values().flat_map(Law::axes).collect()
     }
 
     /// For when the obligations have been made anew.

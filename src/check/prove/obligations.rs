@@ -163,7 +163,9 @@ fn undo_defines<'s>(stage: Stage, survey: &'s Survey, baseline: &Baseline) -> (V
         let kept =
             baseline.setup.macros(stage).filter(|(other, _)| other == name).count().saturating_sub(is_added.into());
         let stock = baseline.stock.iter().flat_map(|(_, setup)| setup.macros(stage));
-        if let Some((_, body)) = stock.filter(|(other, _)| other == name).nth(kept) {
+        // If a patch defines what the ground has anyway, the stock may lack it in other variants.
+        let differs = |(_, body): &(&str, &str)| !baseline.setup.macros(stage).any(|own| own == (name.as_str(), *body));
+        if let Some((_, body)) = stock.filter(|(other, _)| other == name).nth(kept).filter(differs) {
             replaced += &format!("#define {name} {body}\n");
         }
     }

@@ -2,18 +2,20 @@
 //!
 //! Each choice is a hash of the axis's key, so that a change to one axis leaves the others' choices as they were.
 
+use std::collections::BTreeSet;
+
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::logic::Choice;
 use super::space::{Point, Space};
 
-/// The fewest points over which one round spreads the values of all axes.
-const SPREAD: usize = 16;
+/// Choices for some axes.
+pub type Row = Vec<(usize, Choice)>;
 
-/// The settings of a few points that together have every value of every axis, and hold few each. What one feature
-/// turns off, another is then unlikely to be hiding.
-pub fn sparse(space: &Space, round: u64) -> Vec<Vec<(usize, Choice)>> {
-    let mut rows = vec![(space.ground(), Vec::new()); SPREAD];
+/// Spreads every value of every axis over `count` rows, or as many more as it takes. With more rows, a feature is
+/// less likely to be hidden by another that turns it off.
+pub fn rows(space: &Space, count: usize, round: u64) -> Vec<Row> {
+    let mut rows = vec![(space.ground(), Vec::new()); count];
     for (axis, choice) in space.singles() {
         let start = luck(space, axis, !round << 16 | u64::from(choice)) as usize % rows.len();
         let fits = |row: &usize| set(space, &rows[*row].0, axis, choice).is_some();
@@ -29,9 +31,19 @@ pub fn sparse(space: &Space, round: u64) -> Vec<Vec<(usize, Choice)>> {
     rows.into_iter().map(|(_, settings)| settings).collect()
 }
 
-/// The point that has these settings, and what they require.
-pub fn point_of(space: &Space, settings: &[(usize, Choice)]) -> Point {
-    settings.iter().fold(space.ground(), |point, &(axis, choice)| set(space, &point, axis, choice).unwrap_or(point))
+/// A point with as much of a row as it can have, and what that requires. The axes in `kept` stay as they are.
+pub fn with_row(space: &Space, point: &Point, row: &[(usize, Choice)], kept: &BTreeSet<usize>) -> Point {
+    let mut changed = point.clone();
+    let required = row.iter().flat_map(|&(axis, _)| &space.axes[axis].requires);
+    for &(axis, choice) in row.iter().chain(required) {
+        if changed[axis] == 0 && !kept.contains(&axis) {
+            changed[axis] = choice;
+            if !space.allows(&changed, axis) {
+                changed[axis] = 0;
+            }
+        }
+    }
+    changed
 }
 
 /// A point with many axes set, for what takes several features together.

@@ -61,6 +61,10 @@ impl<'a> Search<'a> {
                 return Ok(obligations);
             }
             self.bearing.extend(obligations.list.iter().flat_map(|obligation| &obligation.facts));
+            let library = &self.survey.graft.catalog.library;
+            if self.survey.unseen(&self.bearing).iter().any(|name| library.can_set(name)) {
+                self.survey.ask_singles()?;
+            }
             self.model.forget_formulas();
             self.meet(&mut obligations, generation)?;
             if self.survey.facts.generation == generation {
@@ -72,7 +76,7 @@ impl<'a> Search<'a> {
     /// Goes on until all are met, or a new fact makes them out of date.
     fn meet(&mut self, obligations: &mut Obligations, generation: usize) -> Result<(), Unproved> {
         let (mut wanted, mut learnt) = (Formula::TRUE, 0);
-        loop {
+        while self.survey.facts.generation == generation {
             for (point, lesson) in &self.lessons[learnt..] {
                 let left_out = apply(point, lesson, &self.survey, obligations)?;
                 wanted = obligations.logic.and(wanted, !left_out);
@@ -96,6 +100,7 @@ impl<'a> Search<'a> {
                 return Err(Unproved::Unread);
             }
         }
+        Ok(())
     }
 
     /// Compiles the programs of a point's variant, and reports their faults. Says whether it was new.
@@ -121,8 +126,10 @@ impl<'a> Search<'a> {
     fn judge(&mut self, point: &Point, variant: &Variant, setup: &Setup) -> Result<Lesson, Unproved> {
         let all = self.trials.examine(variant, setup)?;
         let faults = || all.iter().filter(|(fault, _)| !fault.is_exhaustion());
-        let has_passed = !faults().any(|(fault, _)| is_error(fault));
-        let stock_fault = if has_passed { None } else { self.trials.stock_refusal(variant, setup) };
+        let has_error = faults().any(|(fault, _)| is_error(fault));
+        let stock_fault = if has_error { self.trials.stock_refusal(variant, setup) } else { None };
+        // Past compiling and linking, a fault that the stock program has too is only a note.
+        let has_passed = !faults().any(|(fault, is_stock)| is_error(fault) && !is_stock);
         let mut lesson = Lesson::Settled { has_passed };
         for (fault, is_stock) in faults().filter(|(_, is_stock)| *is_stock || stock_fault.is_none()) {
             let unhandled = self.report(fault, *is_stock, point)?;

@@ -1,5 +1,7 @@
 //! The variants that a proof is about: an axis for each key, and a point for each choice of their values.
 
+use std::collections::BTreeSet;
+
 use indexmap::IndexSet;
 
 use super::logic::{Choice, Formula, Logic, Variable};
@@ -17,6 +19,8 @@ pub struct Space {
     pub axes: Vec<Axis>,
     /// How far counts go.
     pub bound: usize,
+    /// The axes that are never away from their defaults together.
+    exclusions: Vec<(usize, usize)>,
 }
 
 pub struct Axis {
@@ -32,7 +36,7 @@ pub struct Axis {
     pub is_asked_for: bool,
     /// Choices of other axes under which it has an effect.
     pub requires: Vec<(usize, Choice)>,
-    excludes: Vec<usize>,
+    is_exclusive: bool,
 }
 
 impl Space {
@@ -56,6 +60,7 @@ impl Space {
             }
         }
 
+        let mut exclusions = Vec::new();
         let index_of = |axes: &[Axis], key: &String| axes.iter().position(|axis| axis.key == *key);
         for index in 0..axes.len() {
             let Some(feature) = feature_of(&axes[index].key) else { continue };
@@ -64,7 +69,7 @@ impl Space {
             if !axes[index].is_spelt && feature.implies.iter().any(is_never_on) {
                 axes[index].values.truncate(1);
             }
-            axes[index].excludes = feature.excludes.iter().filter_map(|key| index_of(&axes, key)).collect();
+            exclusions.extend(feature.excludes.iter().filter_map(|key| Some((index, index_of(&axes, key)?))));
         }
         for index in 0..axes.len() {
             let requires = feature_of(&axes[index].key).into_iter().flat_map(|feature| &feature.requires);
@@ -74,7 +79,7 @@ impl Space {
             };
             axes[index].requires = requires.filter_map(choice_of).collect();
         }
-        Space { ground: ground.clone(), axes, bound }
+        Space { ground: ground.clone(), axes, bound, exclusions }
     }
 
     pub fn ground(&self) -> Point {
@@ -88,6 +93,10 @@ impl Space {
 
     pub fn choices(&self, axis: usize) -> Choice {
         self.axes.get(axis).map_or(2, |axis| axis.values.len() as Choice)
+    }
+
+    pub fn combinations(&self, axes: &BTreeSet<usize>) -> usize {
+        axes.iter().map(|&axis| usize::from(self.choices(axis))).fold(1, usize::saturating_mul)
     }
 
     /// How many features have more than one value.
@@ -114,30 +123,35 @@ impl Space {
 
     /// Whether no two of a point's features exclude each other.
     pub fn is_possible(&self, point: &Point) -> bool {
-        let is_set = |axis: &usize| self.axes[*axis].default != Some(point[*axis]);
-        !(0..self.axes.len()).filter(is_set).any(|axis| self.axes[axis].excludes.iter().any(is_set))
+        let is_set = |axis: usize| self.axes[axis].default != Some(point[axis]);
+        !self.exclusions.iter().any(|&(one, other)| is_set(one) && is_set(other))
     }
 
-    /// The same as a formula.
+    /// Whether none of a point's features excludes this one.
+    pub fn allows(&self, point: &Point, axis: usize) -> bool {
+        !self.axes[axis].is_exclusive || self.is_possible(point)
+    }
+
+    /// [`Space::is_possible`] as a formula.
     pub fn possible(&self, logic: &mut Logic) -> Formula {
         let mut possible = Formula::TRUE;
-        for (index, axis) in self.axes.iter().enumerate() {
-            for &other in &axis.excludes {
-                let is_unset = [index, other].map(|index| match self.axes[index].default {
-                    Some(default) => self.is(logic, index, default),
-                    None => Formula::FALSE,
-                });
-                let is_apart = logic.any(is_unset);
-                possible = logic.and(possible, is_apart);
-            }
+        for &(one, other) in &self.exclusions {
+            let is_unset = [one, other].map(|axis| match self.axes[axis].default {
+                Some(default) => self.is(logic, axis, default),
+                None => Formula::FALSE,
+            });
+            let is_apart = logic.any(is_unset);
+            possible = logic.and(possible, is_apart);
         }
         possible
     }
 
     /// Unsets the features that one axis of a point excludes.
     pub fn make_room(&self, point: &mut Point, axis: usize) {
-        let excluded = self.axes.get(axis).filter(|set| set.default != Some(point[axis]));
-        for &other in excluded.into_iter().flat_map(|set| &set.excludes) {
+        if self.axes.get(axis).is_none_or(|set| set.default == Some(point[axis])) {
+            return;
+        }
+        for &(_, other) in self.exclusions.iter().filter(|(one, _)| *one == axis) {
             point[other] = self.axes[other].default.unwrap_or(0);
         }
     }
@@ -168,7 +182,7 @@ impl Axis {
             is_count: feature.is_some_and(|feature| feature.is_count),
             is_asked_for: false,
             requires: Vec::new(),
-            excludes: Vec::new(),
+            is_exclusive: feature.is_some_and(|feature| !feature.excludes.is_empty()),
         }
     }
 

@@ -1,10 +1,14 @@
 //! Asks the library about points, and keeps the answers.
 
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
 use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::facts::Facts;
 use super::logic::Choice;
+use super::sample::Row;
 use super::space::{Point, Space, with};
 use super::{Unproved, sample};
 use crate::base::diagnostic::Code;
@@ -15,7 +19,10 @@ use crate::library::Setup;
 
 /// How often each value of each axis is in the first sample.
 const ROUNDS: u64 = 2;
-/// How many points with many axes set are in it.
+/// Over how many points a round spreads them there, and around a point of a law.
+const SPARSE_ROWS: usize = 16;
+const PACKED_ROWS: usize = 5;
+/// How many points with many axes set are in the first sample.
 const DENSE: usize = 32;
 
 pub struct Survey<'a> {
@@ -26,7 +33,11 @@ pub struct Survey<'a> {
     pub observations: IndexMap<Point, Option<Vec<Choice>>, FxBuildHasher>,
     /// The points of the first sample, the dense ones first. Each has a program.
     pub sample: Vec<Point>,
-    pub questions: usize,
+    questions: usize,
+    /// Few rows that have each value of each axis, made when they are first needed.
+    packed: Option<Rc<[Row]>>,
+    /// The facts that were made of macros which no prefix in the first sample has.
+    supposed: Vec<(usize, String)>,
 }
 
 impl<'a> Survey<'a> {
@@ -37,8 +48,8 @@ impl<'a> Survey<'a> {
         let version = directives(&graft.body.vertex).next();
         let is_es300 = version.is_some_and(|line| line.name == "version" && line.rest.starts_with("300"));
         let facts = Facts::new(defines, is_es300, space.bound);
-        let mut survey =
-            Survey { graft, space, facts, observations: IndexMap::default(), sample: Vec::new(), questions: 0 };
+        let (observations, sample, supposed) = Default::default();
+        let mut survey = Survey { graft, space, facts, observations, sample, questions: 0, packed: None, supposed };
         survey.ask(&space.ground())?;
         for number in 0.. {
             if survey.sample.len() == DENSE {
@@ -47,12 +58,63 @@ impl<'a> Survey<'a> {
             if number == 8 * DENSE as u64 {
                 return Err(Unproved::Refusals);
             }
-            survey.add_to_sample(sample::dense(space, number))?;
+            let point = sample::dense(space, number);
+            if survey.ask(&point)?.is_some() {
+                survey.sample.push(point);
+            }
         }
-        for settings in (0..ROUNDS).flat_map(|round| sample::sparse(space, round)) {
-            survey.add_settings(&settings)?;
+        for row in (0..ROUNDS).flat_map(|round| sample::rows(space, SPARSE_ROWS, round)) {
+            let points = survey.ask_row(&space.ground(), &row, &BTreeSet::new())?;
+            survey.sample.extend(points);
         }
+        survey.suppose_unseen_macros();
         Ok(survey)
+    }
+
+    /// The macros and counts among some facts that no variant so far has set.
+    pub fn unseen(&self, among: &FxHashSet<usize>) -> BTreeSet<String> {
+        let supposed = self.supposed.iter().map(|(fact, name)| (*fact, name.as_str()));
+        let is_unseen = |fact: usize| self.observations.values().flatten().all(|facts| value_of(fact, facts) == 0);
+        let unseen = supposed.chain(self.facts.zero_counts()).filter(|(fact, _)| among.contains(fact) && is_unseen(*fact));
+        unseen.map(|(_, name)| name.to_owned()).collect()
+    }
+
+    /// Asks about each value of each axis with only what it requires, so that no other feature can be hiding it.
+    pub fn ask_singles(&mut self) -> Result<(), Unproved> {
+        let space = self.space;
+        for single in space.singles().filter(|&(axis, choice)| choice == 1 || !space.axes[axis].is_count) {
+            self.ask_row(&space.ground(), &[single], &BTreeSet::new())?;
+        }
+        Ok(())
+    }
+
+    /// Asks about a point with each combination of some axes.
+    pub fn ask_table(&mut self, point: &Point, axes: &BTreeSet<usize>) -> Result<(), Unproved> {
+        if self.space.combinations(axes) > limits::PROOF_QUESTIONS {
+            return Err(Unproved::Questions);
+        }
+        let mut points = vec![point.clone()];
+        for &axis in axes {
+            let choices = |point: Point| (0..self.space.choices(axis)).map(move |choice| with(&point, axis, choice));
+            points = points.into_iter().flat_map(choices).collect();
+        }
+        points.iter().try_for_each(|point| self.ask(point).map(drop))
+    }
+
+    /// Asks about a point with each value of each axis that is not `kept`, many at a time.
+    pub fn ask_around(&mut self, point: &Point, kept: &BTreeSet<usize>) -> Result<(), Unproved> {
+        let space = self.space;
+        let packed = || (ROUNDS..2 * ROUNDS).flat_map(|round| sample::rows(space, PACKED_ROWS, round)).collect();
+        let rows = self.packed.get_or_insert_with(packed).clone();
+        let has_program = self.ask(point)?.is_some();
+        for row in rows.iter() {
+            if has_program {
+                self.ask_row(point, row, kept)?;
+            } else {
+                self.ask(&sample::with_row(space, point, row, kept))?;
+            }
+        }
+        Ok(())
     }
 
     /// The value of each fact at a point, unless it has no program.
@@ -87,22 +149,34 @@ impl<'a> Survey<'a> {
         }
     }
 
-    /// If they have no program together, each half gets another try.
-    fn add_settings(&mut self, settings: &[(usize, Choice)]) -> Result<(), Unproved> {
-        if !self.add_to_sample(sample::point_of(self.space, settings))? && settings.len() > 1 {
-            let (one, other) = settings.split_at(settings.len() / 2);
-            self.add_settings(one)?;
-            self.add_settings(other)?;
+    /// Makes a fact of each macro that the text tests, and that neither it nor any prefix so far defines.
+    fn suppose_unseen_macros(&mut self) {
+        for (stage, body) in self.graft.body.iter() {
+            let (mut tested, mut defined) = (BTreeSet::new(), BTreeSet::new());
+            for line in directives(body) {
+                if line.name == "define" {
+                    defined.extend(line.rest.split([' ', '\t', '(']).next());
+                }
+                tested.extend(line.condition().iter().flat_map(|condition| condition.tested()));
+            }
+            for name in tested.difference(&defined).filter(|name| !name.starts_with("__")) {
+                self.supposed.extend(self.facts.suppose(stage, name).map(|fact| (fact, name.to_string())));
+            }
         }
-        Ok(())
     }
 
-    fn add_to_sample(&mut self, point: Point) -> Result<bool, Unproved> {
-        let has_program = self.ask(&point)?.is_some();
-        if has_program {
-            self.sample.push(point);
+    /// Asks about a point with a row's choices, and gives those points that have a program. If the choices have none
+    /// together, each half gets another try.
+    fn ask_row(&mut self, point: &Point, row: &[(usize, Choice)], kept: &BTreeSet<usize>) -> Result<Vec<Point>, Unproved> {
+        let changed = sample::with_row(self.space, point, row, kept);
+        if self.ask(&changed)?.is_some() {
+            return Ok(vec![changed]);
         }
-        Ok(has_program)
+        if row.len() < 2 {
+            return Ok(Vec::new());
+        }
+        let (one, other) = row.split_at(row.len() / 2);
+        Ok([self.ask_row(point, one, kept)?, self.ask_row(point, other, kept)?].concat())
     }
 }
 

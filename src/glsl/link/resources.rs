@@ -11,7 +11,7 @@ use crate::glsl::types::Type;
 use crate::glsl::webgl;
 
 pub(super) fn check(vertex: &Side, fragment: &Side) -> Vec<Problem> {
-    let mut problems = Vec::from_iter(attributes(vertex).or_else(|| attribute_locations(vertex)));
+    let mut problems = Vec::from_iter(attribute_locations(vertex).or_else(|| attributes(vertex)));
     problems.extend(varyings(vertex, fragment));
     problems.extend([vertex, fragment].into_iter().flat_map(uniforms).flatten());
     problems

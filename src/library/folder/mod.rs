@@ -30,6 +30,7 @@ use crate::base::variant::Variant;
 /// The name of the manifest, by which a chunk folder is known.
 pub const MANIFEST: &str = "library.toml";
 
+const BUILTIN_NAME: &str = "builtin";
 static BUILTIN: Dir = include_dir!("$CARGO_MANIFEST_DIR/chunks");
 
 /// The uniforms that a frame gives every program, those it adds for a lit one, and those of the fog.
@@ -57,7 +58,7 @@ pub struct Folder {
 impl Folder {
     pub fn builtin() -> Result<Folder> {
         let chunks = chunks::collect(builtin_files(&BUILTIN).into_iter().map(builtin_source))?;
-        Folder::new("builtin".into(), builtin_source(Path::new(MANIFEST)), chunks, |name| {
+        Folder::new(BUILTIN_NAME.into(), builtin_source(Path::new(MANIFEST)), chunks, |name| {
             Ok(builtin_source(Path::new(name)))
         })
     }
@@ -105,6 +106,10 @@ impl Folder {
 impl Library for Folder {
     fn name(&self) -> &str {
         &self.name
+    }
+
+    fn is_users(&self) -> bool {
+        self.name != BUILTIN_NAME
     }
 
     fn chunks(&self) -> &Chunks {

@@ -100,6 +100,10 @@ impl Three {
         })
     }
 
+    fn settable(&self) -> Result<&BTreeSet<String>> {
+        self.settable.get_or_init(|| unreached::settable(self)).as_ref().map_err(Clone::clone)
+    }
+
     /// Calls a function of `js/index.js`, unless the same has been asked before.
     fn ask_once<T: serde::de::DeserializeOwned>(&self, function: &str, request: serde_json::Value) -> Result<T> {
         let question = format!("{function} {request}");
@@ -153,11 +157,15 @@ impl Library for Three {
         )
     }
 
+    fn can_set(&self, name: &str) -> bool {
+        self.settable().is_ok_and(|settable| settable.contains(name))
+    }
+
     fn unreached(&self, macros: &[&str]) -> Result<Vec<String>> {
         if macros.is_empty() {
             return Ok(Vec::new());
         }
-        let settable = self.settable.get_or_init(|| unreached::settable(self)).as_ref().map_err(Clone::clone)?;
+        let settable = self.settable()?;
         unreached::unreached(self, settable.iter().filter(|name| macros.contains(&name.as_str())).cloned().collect())
     }
 

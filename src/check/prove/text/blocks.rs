@@ -1,15 +1,15 @@
 //! Walks the statements of one stage through their blocks, and makes a check of each.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 use std::rc::Rc;
 
+use super::flow::{Call, Flow, Statement};
 use super::names::{Declared, Kind, Lookup, Names, Size, precision_id, subscripts};
 use super::part::{Check, Draft, Part};
 use super::preprocess::bytes_of;
-use super::roles::{Role, has, has_any, may_be_of_an_extension, roles};
+use super::roles::{Role, has, has_any, may_be_of_an_extension, may_be_unsized, roles_of};
 use super::statements::Cut;
-use super::{Branches, Id, Word, id_of};
+use super::{Branches, Id, Word, id_of, last};
 use crate::base::stage::Stage;
 use crate::check::prove::logic::{Formula, Logic};
 
@@ -22,7 +22,8 @@ pub enum Topic {
     Input(Id),
     /// Whether that name is used.
     Used(Id),
-    Precision,
+    /// The statements that set the precision, or the layout, of declarations that do not say.
+    Defaults,
     /// Declarations that have to agree with others of any name: outputs, and what has a `layout` or is `invariant`.
     Placed,
     Invariant,
@@ -48,7 +49,8 @@ struct Block<'w> {
     function: Option<Id>,
     /// When a function has a `return`, or a struct a field.
     is_filled: Formula,
-    children: Vec<(&'w [Word<'w>], Rc<Part>)>,
+    /// The indices of the statements that stand directly in it.
+    children: Vec<usize>,
 }
 
 struct Walker<'w> {
@@ -60,9 +62,9 @@ struct Walker<'w> {
     blocks: Vec<Block<'w>>,
     /// The struct that has just ended, whose variables follow.
     ended: Option<Block<'w>>,
+    statements: Vec<Statement<'w>>,
     uses: BTreeMap<Id, [Formula; 2]>,
-    /// Which function calls which, and when.
-    calls: Vec<(Option<Id>, Id, Formula)>,
+    calls: Vec<Call>,
     prototypes: Vec<Id>,
     out: Walked,
 }
@@ -70,15 +72,19 @@ struct Walker<'w> {
 pub fn walk(cut: &Cut, stage: Stage, branches: &Branches, switches: &[Rc<Part>], logic: &mut Logic) -> Walked {
     let draft = Draft::new("shader", Formula::TRUE);
     let shader = Block::new(&[], draft.clone(), draft.finish());
-    let (names, uses, calls, prototypes, out) = Default::default();
+    let (names, statements, uses, calls, prototypes, out) = Default::default();
     let blocks = vec![shader];
+    let ended = None;
     let mut walker =
-        Walker { stage, branches, switches, logic, names, blocks, ended: None, uses, calls, prototypes, out };
+        Walker { stage, branches, switches, logic, names, blocks, ended, statements, uses, calls, prototypes, out };
     for statement in &cut.statements {
         walker.statement(&cut.words[statement.clone()]);
     }
-    walker.check_prototypes();
-    walker.check_loop_variables(cut);
+    let flow = Flow { stage, branches, statements: &walker.statements };
+    walker.out.checks.extend(flow.loop_variables());
+    for &name in &walker.prototypes {
+        walker.out.checks.push(flow.prototype(name, &walker.names, &walker.calls));
+    }
     walker.finish()
 }
 
@@ -103,7 +109,7 @@ impl<'w> Walker<'w> {
         let is_global = self.blocks.len() == 1;
         let qualified = ended.as_ref().map_or(words, |ended| ended.head);
         let is_interface = is_global && is_interface(qualified);
-        let roles = roles(words, self.branches, ended.is_some());
+        let roles = roles_of(words, self.branches, ended.is_some());
         let structs = ended.iter().flat_map(|ended| ended.fields).collect();
         let mut found = self.names.look_up((words, &roles), structs, is_interface, self.branches, self.logic);
         if let Some(ended) = &ended {
@@ -111,15 +117,22 @@ impl<'w> Walker<'w> {
             found.signature.need(&ended.signature);
         }
         self.add_surroundings(words, &roles, &mut found.whole);
-        self.note_uses(&found);
-
-        // A constant's value matters to its users, and all of a uniform's or a varying's type to the other stage.
-        let is_seen_whole = is_interface || has(words, "const");
-        let signature = if is_seen_whole { found.whole.clone() } else { found.signature.clone() }.finish();
         let check = self.check(found.whole.clone().finish(), words, found.indexed_length);
-        self.block().children.push((words, check.part.clone()));
+        self.note_uses(&found, &check.part);
+
+        // A constant's value matters to its users, as does that of an array which has its length from it. All of a
+        // uniform's or a varying's type matters to the other stage.
+        let is_seen_whole = is_interface || has(qualified, "const") || may_be_unsized(words, self.branches);
+        let signature = if is_seen_whole { check.part.clone() } else { found.signature.clone().finish() };
+        let index = self.statements.len();
+        self.statements.push(Statement { words, part: check.part.clone(), end: index + 1 });
+        self.block().children.push(index);
         if is_global {
             self.note_topics((words, &roles), qualified, &check);
+        }
+        if let Some(ended) = ended.filter(|_| is_interface) {
+            // Whether a uniform block has an instance name is part of the block.
+            self.note_topics((ended.head, &roles_of(ended.head, self.branches, false)), qualified, &check);
         }
         if end == "{" {
             self.open((words, &roles), found, signature, is_interface);
@@ -157,11 +170,12 @@ impl<'w> Walker<'w> {
             match word.text {
                 "return" | "break" | "continue" | "case" | "default" => self.add_jump(word, whole),
                 "else" | "while" => {
-                    let children = &self.blocks[depth].children;
-                    let is_sure =
-                        |(earlier, _): &(&[Word], _)| self.branches.implies(word.branch, last(earlier).branch);
-                    let from = children.iter().rposition(is_sure).unwrap_or(0);
-                    children[from..].iter().for_each(|(_, part)| whole.need(part));
+                    for earlier in self.blocks[depth].children.iter().rev().map(|&index| &self.statements[index]) {
+                        whole.need(&earlier.part);
+                        if self.branches.implies(word.branch, last(earlier.words).branch) {
+                            break;
+                        }
+                    }
                 }
                 _ => {}
             }
@@ -183,13 +197,13 @@ impl<'w> Walker<'w> {
         }
     }
 
-    fn note_uses(&mut self, found: &Lookup) {
+    fn note_uses(&mut self, found: &Lookup, part: &Rc<Part>) {
         for (name, uses) in &found.uses {
             let so_far = self.uses.entry(*name).or_insert([Formula::FALSE; 2]);
             *so_far = [0, 1].map(|index| self.logic.or(so_far[index], uses[index]));
         }
         let caller = self.blocks.get(1).and_then(|block| block.function);
-        self.calls.extend(found.calls.iter().map(|&(callee, presence)| (caller, callee, presence)));
+        self.calls.extend(found.calls.iter().map(|&callee| Call { caller, callee, statement: part.clone() }));
     }
 
     /// `qualified` are the words that hold a global statement's qualifiers.
@@ -211,7 +225,9 @@ impl<'w> Walker<'w> {
             topics.push(Topic::Placed);
         }
         topics.extend(says(&["invariant"]).then_some(Topic::Invariant));
-        topics.extend((has(words, "precision") && has_any(words, &["float", "int"])).then_some(Topic::Precision));
+        let sets_precision = has(words, "precision") && has_any(words, &["float", "int"]);
+        let sets_layout = has_any(words, &["row_major", "column_major"]);
+        topics.extend((sets_precision || sets_layout).then_some(Topic::Defaults));
         for topic in topics {
             self.out.topics.entry(topic).or_default().push(check.clone());
         }
@@ -327,82 +343,22 @@ impl<'w> Walker<'w> {
     fn close(&mut self) {
         let mut block = self.blocks.pop().expect("the brackets match");
         self.names.leave(self.blocks.len() - 1);
+        let head = *self.block().children.last().expect("a block has a head");
+        self.statements[head].end = self.statements.len();
         block.draft.condition(block.is_filled);
         if has(block.head, "switch") {
-            block.children.iter().for_each(|(_, part)| block.draft.need(part));
+            block.children.iter().for_each(|&child| block.draft.need(&self.statements[child].part));
         }
-        for (index, (words, _)) in block.children.iter().enumerate().filter(|(_, (words, _))| has(words, "do")) {
-            // Its `while` has to come next.
-            let mut draft = Draft::new("do", self.branches.presence(last(words).branch));
-            for (next, part) in &block.children[index + 1..] {
-                draft.need(part);
-                if self.branches.implies(last(words).branch, last(next).branch) {
-                    break;
-                }
-            }
-            self.out.checks.push(self.check(draft.finish(), words, 0));
-        }
+        let flow = Flow { stage: self.stage, branches: self.branches, statements: &self.statements };
+        self.out.checks.extend(flow.sequences(&block.children));
         if let Some(fields) = block.fields.filter(|_| is_interface(block.head)) {
             self.names.structs[fields].iter().for_each(|(_, field)| block.draft.need(&field.part));
             let check = self.check(block.draft.clone().finish(), block.head, 0);
-            self.note_topics((block.head, &roles(block.head, self.branches, false)), block.head, &check);
+            self.note_topics((block.head, &roles_of(block.head, self.branches, false)), block.head, &check);
         }
         self.out.checks.push(self.check(block.draft.clone().finish(), block.head, block.indexed_length));
         if block.fields.is_some() {
             self.ended = Some(block);
-        }
-    }
-
-    /// A function that is called needs a body, which may come later. And only a prototype lets calls go in a circle.
-    fn check_prototypes(&mut self) {
-        for &name in &self.prototypes {
-            let callees = self.reached(name, |(caller, callee, _)| Some(((*caller)?, *callee)));
-            let callers = self.reached(name, |(caller, callee, _)| Some((*callee, (*caller)?)));
-            let mut draft = Draft::new("prototype", Formula::TRUE);
-            self.names.all(name).iter().for_each(|declared| draft.need(&declared.part));
-            for &(caller, callee, presence) in &self.calls {
-                let is_on_a_circle =
-                    caller.is_some_and(|caller| callees.contains(&caller)) && callers.contains(&callee);
-                if callee == name || is_on_a_circle {
-                    draft.spell((caller, callee));
-                    draft.condition(presence);
-                }
-            }
-            self.out.checks.push(Check::new(draft.finish(), vec![(self.stage, 0..0)]));
-        }
-    }
-
-    fn reached(&self, from: Id, edge: impl Fn(&(Option<Id>, Id, Formula)) -> Option<(Id, Id)>) -> Vec<Id> {
-        let (mut reached, mut next) = (vec![from], 0);
-        while let Some(&function) = reached.get(next) {
-            for (start, end) in self.calls.iter().filter_map(&edge) {
-                if start == function && !reached.contains(&end) {
-                    reached.push(end);
-                }
-            }
-            next += 1;
-        }
-        reached
-    }
-
-    /// A loop on a lone variable is refused if that starts true and nothing writes it.
-    fn check_loop_variables(&mut self, cut: &Cut) {
-        for window in cut.words.windows(4) {
-            let variable = match window {
-                [keyword, open, name, close] if [keyword.text, open.text, close.text] == ["while", "(", ")"] => name,
-                [before, name, after, _] if [before.text, after.text] == [";", ";"] && name.is_name() => name,
-                _ => continue,
-            };
-            if matches!(variable.text, "break" | "continue" | "return" | "discard") {
-                continue;
-            }
-            let mut draft = Draft::new("loop", self.branches.presence(variable.branch));
-            let statements = cut.statements.iter().map(|statement: &Range<usize>| &cut.words[statement.clone()]);
-            for word in statements.filter(|words| has(words, variable.text)).flatten() {
-                draft.spell(word.id);
-                draft.condition(self.branches.presence(word.branch));
-            }
-            self.out.checks.push(self.check(draft.finish(), window, 0));
         }
     }
 
@@ -426,10 +382,6 @@ impl<'w> Walker<'w> {
     fn block(&mut self) -> &mut Block<'w> {
         self.blocks.last_mut().expect("the outermost block never ends")
     }
-}
-
-fn last<'w, 'a>(words: &'w [Word<'a>]) -> &'w Word<'a> {
-    &words[words.len() - 1]
 }
 
 /// Whether a global statement has a qualifier that shows it to the other stage or to the outside.

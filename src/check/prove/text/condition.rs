@@ -79,7 +79,7 @@ pub fn evaluate(pieces: &[Piece], macros: &mut Macros, site: &mut Site) -> Resul
     condition.fold(|node: Node<&Piece, Result<Value, Unread>>| match node {
         Node::Operand(piece) => operand(piece, macros, site),
         Node::Defined(Piece::Word(name)) => Ok(Value::none().with_truth(macros.is_defined(name, site))),
-        Node::Defined(Piece::Choice(_)) => Err(Unread),
+        Node::Defined(_) => Err(Unread),
         Node::Unary(operator, operand) => Ok(unary(operator, operand?, site.logic)),
         Node::Binary(operator, _, left, right) => {
             let (left, right) = (left?, right?);
@@ -93,7 +93,7 @@ pub fn evaluate(pieces: &[Piece], macros: &mut Macros, site: &mut Site) -> Resul
 fn spelling<'a>(piece: &Piece<'a>) -> &'a str {
     match piece {
         Piece::Word(word) => word.text,
-        Piece::Choice(_) => "0",
+        Piece::Choice(_) | Piece::Unread(_) => "0",
     }
 }
 
@@ -118,7 +118,8 @@ fn is_operand(pieces: &[Piece]) -> bool {
 fn operand(piece: &Piece, macros: &mut Macros, site: &mut Site) -> Result<Value, Unread> {
     let mut value = Value::none();
     match piece {
-        Piece::Word(word) if matches!(word.text, "__LINE__" | "__FILE__") => return Err(Unread),
+        Piece::Word(word) if word.text == "__FILE__" => return Err(Unread),
+        Piece::Unread(_) => value.malformed = Formula::TRUE,
         Piece::Word(word) if word.is_name() => value.valueless = Formula::TRUE,
         Piece::Word(word) => match integer(word.text) {
             Some(number) => (value.cases, value.reach) = (vec![(number, Formula::TRUE)], word.is_counted.then_some(0)),

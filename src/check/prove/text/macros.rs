@@ -16,6 +16,8 @@ pub enum Piece<'a> {
     Word(Word<'a>),
     /// What a macro gives, by when it does. The formulas exclude each other.
     Choice(Vec<(Formula, Vec<Piece<'a>>)>),
+    /// What one meaning of the macro with this name makes of its arguments, if that is [`Unread`].
+    Unread(Word<'a>),
 }
 
 pub struct Definition<'a> {
@@ -129,6 +131,9 @@ impl<'a> Macros<'a> {
                     Some(name) if word.hidden == 0 && !self.is_count(&name) => out.push(Piece::Word(name)),
                     _ => return Err(Unread),
                 }
+            } else if word.text == "__LINE__" {
+                // Its value moves with the length of the prefix.
+                return Err(Unread);
             } else if let Some(count) = self.counts.get(&word.id) {
                 let value = |text| vec![Piece::Word(Word { is_counted: true, ..word.respelt(text) })];
                 out.push(Piece::Choice(count.values.iter().map(|(when, text)| (*when, value(text))).collect()));
@@ -163,8 +168,11 @@ impl<'a> Macros<'a> {
         for (when, meaning) in &meanings {
             self.spend(arguments.len() + 1)?;
             let (mut rest, mut pieces) = (arguments.clone(), Vec::new());
-            self.replace(name, meaning, &mut rest, &mut pieces)?;
-            self.scan(rest, &mut pieces, site, depth + 1)?;
+            if self.replace(name, meaning, &mut rest, &mut pieces).is_err() {
+                pieces.push(Piece::Unread(name));
+            } else {
+                self.scan(rest, &mut pieces, site, depth + 1)?;
+            }
             choices.push((*when, pieces));
         }
         out.push(Piece::Choice(choices));

@@ -1,11 +1,13 @@
 //! Reads a program in all its variants at once, and says on which conditions the verdict of each part rests.
 //!
 //! `preprocess` gives each word the formula under which it is there, `statements` cuts the words into statements,
-//! `names` ties each statement to the declarations that it names, `blocks` to the statements around it, and `program`
-//! adds the rules for linking. None of them judges anything: when in doubt, they add a condition.
+//! `names` ties each statement to the declarations that it names, `blocks` to the blocks around it and `flow` to
+//! other statements, and `program` adds the rules for linking. None of them judges anything: when in doubt, they add
+//! a condition.
 
 mod blocks;
 mod condition;
+mod flow;
 mod macros;
 mod names;
 mod part;
@@ -41,6 +43,11 @@ type Id = u64;
 
 fn id_of(text: &str) -> Id {
     xxhash_rust::xxh3::xxh3_64(text.as_bytes())
+}
+
+/// The word that ends a statement.
+fn last<'w, 'a>(words: &'w [Word<'a>]) -> &'w Word<'a> {
+    &words[words.len() - 1]
 }
 
 impl<'a> Word<'a> {

@@ -66,7 +66,7 @@ pub struct Lookup {
     pub structs: Vec<usize>,
     /// Each uniform, varying or built-in variable that it may use: when it may, and when it surely does.
     pub uses: Vec<(Id, [Formula; 2])>,
-    pub calls: Vec<(Id, Formula)>,
+    pub calls: Vec<Id>,
     pub indexed_length: usize,
 }
 
@@ -128,7 +128,7 @@ impl Names {
                 takes_all_fields |= declared.kind == Kind::Struct && is_constructor();
             }
             if visible.iter().any(|declared| declared.kind == Kind::Function) {
-                found.calls.push((word.id, presence));
+                found.calls.push(word.id);
             }
             if word.text.starts_with("gl_") || visible.iter().any(|declared| declared.kind == Kind::Interface) {
                 let locals = visible.iter().filter(|declared| declared.depth > 0);
@@ -160,11 +160,18 @@ impl Names {
         found.structs = seen;
     }
 
-    /// The greatest fixed length of anything that a statement indexes with a count.
+    /// The greatest number that a count has to get past, in the subscripts of a statement.
     fn indexed_length(&self, (words, roles): (&[Word], &[Role]), structs: &[usize], branches: &Branches) -> usize {
         let mut greatest = 0;
         for (open, inside) in subscripts(words) {
-            if open == 0 || roles[open - 1].declares || !self.size(inside, branches).is_counted {
+            let index = self.size(inside, branches);
+            if open == 0 || !index.is_counted {
+                continue;
+            }
+            // A count may be taken from a number, as in `float a[ 8 - N ]`, or a number from a count.
+            let offset = if has_any(inside, &["-", "<", ">", "<=", ">=", "==", "!="]) { index.fixed } else { 0 };
+            if roles[open - 1].declares {
+                greatest = greatest.max(offset);
                 continue;
             }
             let name = &words[open - 1];
@@ -174,7 +181,7 @@ impl Names {
                 Size { fixed: 0, is_counted: false } => VECTOR,
                 size => size.fixed,
             });
-            greatest = greatest.max(lengths.max().unwrap_or(VECTOR));
+            greatest = greatest.max(lengths.max().unwrap_or(VECTOR).saturating_add(offset));
         }
         greatest
     }

@@ -39,6 +39,8 @@ pub(super) struct Preprocessed<'a> {
     pub checks: Vec<Check>,
     /// Each `#extension`, and each `#pragma` that changes a rule of the language.
     pub switches: Vec<Rc<Part>>,
+    /// Whether one of those is `#pragma STDGL`, which can make all outputs invariant.
+    pub has_standard_pragma: bool,
     /// The greatest number that a condition compares a count with.
     pub reach: usize,
 }
@@ -66,7 +68,8 @@ struct Preprocessor<'a, 'l> {
 
 pub(super) fn preprocess<'a>(shader: &'a Shader, counts: &'a [Count], logic: &mut Logic) -> Preprocessed<'a> {
     let branches = Branches(vec![Branch { presence: Formula::TRUE, parent: 0, depth: 0, conditional: 0 }]);
-    let out = Preprocessed { words: Vec::new(), branches, checks: Vec::new(), switches: Vec::new(), reach: 0 };
+    let (words, checks, switches) = Default::default();
+    let out = Preprocessed { words, branches, checks, switches, has_standard_pragma: false, reach: 0 };
     let macros = Macros::new(counts);
     let mut preprocessor =
         Preprocessor { shader, counts, logic, macros, branch: 0, conditionals: Vec::new(), numbered: 0, out };
@@ -124,10 +127,8 @@ impl<'a> Preprocessor<'a, '_> {
     /// Takes in the words between two directives.
     fn code(&mut self, words: &[Word<'a>]) {
         let Some(last) = words.last() else { return };
-        let is_cut = self.at(self.branch, false, |macros, site| {
-            let meanings = macros.meanings(last, site);
-            meanings.iter().flat_map(|(_, meaning)| meaning).any(|definition| definition.parameters.is_some())
-        });
+        // Its arguments may follow the directive.
+        let is_cut = self.macros.may_take_arguments(last);
         let holds_a_count = |word: &Word| {
             word.is_users
                 && word.text.contains(|c: char| c.is_ascii_lowercase())
@@ -144,6 +145,7 @@ impl<'a> Preprocessor<'a, '_> {
         for piece in pieces {
             match piece {
                 Piece::Word(word) => self.out.words.push(Word { branch, ..word }),
+                Piece::Unread(name) => self.trap(self.out.branches.presence(branch), bytes_of(&[name])),
                 Piece::Choice(choices) => {
                     self.numbered += 1;
                     let conditional = self.numbered;
@@ -281,7 +283,9 @@ impl<'a> Preprocessor<'a, '_> {
             return Err(Unread);
         }
         let part = self.check(draft, line).part.clone();
-        if name == "extension" || rest.first().is_some_and(|first| first.text == "STDGL") {
+        let is_standard_pragma = rest.first().is_some_and(|first| first.text == "STDGL");
+        self.out.has_standard_pragma |= is_standard_pragma;
+        if name == "extension" || is_standard_pragma {
             self.out.switches.push(part);
         }
         Ok(())

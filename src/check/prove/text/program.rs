@@ -49,6 +49,9 @@ pub fn read(
         reading.attributes.extend(walked.attributes);
         switches.extend(text.switches);
         stages[stage].topics = walked.topics;
+        if text.has_standard_pragma {
+            stages[stage].topics.entry(Topic::Invariant).or_default();
+        }
     }
     reading.checks.extend(link(&stages, &switches));
     reading.checks.retain(|check| check.presence != Formula::FALSE);
@@ -150,17 +153,20 @@ fn link(stages: &Stages<Walked>, switches: &[Rc<Part>]) -> Vec<Check> {
     let has = |stage: Stage, topic: Topic| stages[stage].topics.contains_key(&topic);
     let check = |topics: &[Topic], with_switches: bool| {
         let (mut draft, mut places) = (Draft::new("link", Formula::TRUE), vec![(Stage::Fragment, 0..0)]);
+        // A declaration that has only been moved is spelt as it was, but another precision may hold there.
+        let mut is_users = false;
         for (stage, walked) in stages.iter() {
             draft.spell(stage);
             for topic in topics {
                 for check in walked.topics.get(topic).into_iter().flatten() {
                     draft.need(&check.part);
                     places.extend(check.places.iter().cloned());
+                    is_users |= check.is_users;
                 }
             }
         }
         switches.iter().filter(|_| with_switches).for_each(|switch| draft.need(switch));
-        Check::new(draft.finish(), places)
+        Check { is_users, ..Check::new(draft.finish(), places) }
     };
 
     let has_invariant = Stage::ALL.into_iter().any(|stage| has(stage, Topic::Invariant));
@@ -176,7 +182,7 @@ fn link(stages: &Stages<Walked>, switches: &[Rc<Part>]) -> Vec<Check> {
         if has(Stage::Fragment, Topic::Input(name)) {
             checks.push(check(&[*topic, Topic::Used(name)], has_invariant));
         } else if has(Stage::Vertex, *topic) {
-            checks.push(check(&[*topic, Topic::Used(name), Topic::Precision], false));
+            checks.push(check(&[*topic, Topic::Used(name), Topic::Defaults], false));
         }
     }
     checks

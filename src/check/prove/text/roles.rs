@@ -17,7 +17,7 @@ pub struct Role {
 }
 
 /// `follows_struct` says that the statement starts after the `}` of a struct or a uniform block.
-pub fn roles(words: &[Word], branches: &Branches, follows_struct: bool) -> Vec<Role> {
+pub fn roles_of(words: &[Word], branches: &Branches, follows_struct: bool) -> Vec<Role> {
     let is_constant = has(words, "const");
     let end = words[words.len() - 1].branch;
     let (mut depth, mut declaring_at, mut is_initial) = (0, None, false);
@@ -53,6 +53,12 @@ pub fn roles(words: &[Word], branches: &Branches, follows_struct: bool) -> Vec<R
         roles.push(role);
     }
     roles
+}
+
+/// Whether a statement has `[]` in some variant.
+pub fn may_be_unsized(words: &[Word], branches: &Branches) -> bool {
+    let mut opens = words.iter().enumerate().filter(|(_, word)| word.text == "[");
+    opens.any(|(at, open)| neighbours(open, words[at + 1..].iter(), branches).flatten().any(|next| next.text == "]"))
 }
 
 pub fn has(words: &[Word], text: &str) -> bool {
