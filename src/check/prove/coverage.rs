@@ -154,7 +154,10 @@ impl fmt::Display for Summary<'_> {
             return write!(f, "not proved: tried {programs} program{plural} of {up_to}{features} features{bases}");
         }
         let bound = all().map(|base| base.bound).min().unwrap_or(0);
-        write!(f, "proved to compile in every combination of {up_to}{features} features{bases}, with counts up to {bound}")?;
+        write!(
+            f,
+            "proved to compile in every combination of {up_to}{features} features{bases}, with counts up to {bound}"
+        )?;
         let unreached: indexmap::IndexSet<_> = all().flat_map(|base| &base.unreached).collect();
         if !unreached.is_empty() {
             write!(f, ", but no variant sets {}", crate::base::suggest::listed(unreached))?;

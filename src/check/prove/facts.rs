@@ -107,7 +107,8 @@ impl Facts {
     pub fn is_count(&self, fact: usize) -> bool {
         let values = || self.values[fact].iter().flatten();
         let is_small = |text: &Rc<str>| last_number(text).is_some_and(|number| number <= self.bound);
-        matches!(self.values.get_index(fact), Some((Key::Count(_), _))) || (values().count() > 2 && values().all(is_small))
+        matches!(self.values.get_index(fact), Some((Key::Count(_), _)))
+            || (values().count() > 2 && values().all(is_small))
     }
 
     pub fn choices(&self, fact: usize) -> usize {

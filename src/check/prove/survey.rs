@@ -75,7 +75,8 @@ impl<'a> Survey<'a> {
     pub fn unseen(&self, among: &FxHashSet<usize>) -> BTreeSet<String> {
         let supposed = self.supposed.iter().map(|(fact, name)| (*fact, name.as_str()));
         let is_unseen = |fact: usize| self.observations.values().flatten().all(|facts| value_of(fact, facts) == 0);
-        let unseen = supposed.chain(self.facts.zero_counts()).filter(|(fact, _)| among.contains(fact) && is_unseen(*fact));
+        let unseen =
+            supposed.chain(self.facts.zero_counts()).filter(|(fact, _)| among.contains(fact) && is_unseen(*fact));
         unseen.map(|(_, name)| name.to_owned()).collect()
     }
 
@@ -167,7 +168,12 @@ impl<'a> Survey<'a> {
 
     /// Asks about a point with a row's choices, and gives those points that have a program. If the choices have none
     /// together, each half gets another try.
-    fn ask_row(&mut self, point: &Point, row: &[(usize, Choice)], kept: &BTreeSet<usize>) -> Result<Vec<Point>, Unproved> {
+    fn ask_row(
+        &mut self,
+        point: &Point,
+        row: &[(usize, Choice)],
+        kept: &BTreeSet<usize>,
+    ) -> Result<Vec<Point>, Unproved> {
         let changed = sample::with_row(self.space, point, row, kept);
         if self.ask(&changed)?.is_some() {
             return Ok(vec![changed]);

@@ -102,7 +102,9 @@ impl Flow<'_> {
                 !word.is_name() && !matches!(word.text, "(" | ")") && self.branches.implies(opener.branch, word.branch)
             };
             if !condition.iter().any(is_sure_operator) {
-                names.extend(condition.into_iter().filter(|word| word.is_name() && !matches!(word.text, "true" | "false")));
+                names.extend(
+                    condition.into_iter().filter(|word| word.is_name() && !matches!(word.text, "true" | "false")),
+                );
             }
         }
         names
