@@ -11,7 +11,6 @@ use super::memo::Memo;
 use super::programs::{Cast, Translator};
 use super::scene::Scene;
 use super::{Executor, Shaders, Via, fit, preview, record};
-use crate::base::config;
 use crate::base::diagnostic::{Code, Diagnostic, Error, Result};
 use crate::base::files::Files;
 use crate::base::source::{Source, Span};
@@ -36,7 +35,7 @@ pub struct Plan {
     /// The scene's name, or that of the material that it previews.
     pub span: Span,
     pub file: written::Scene,
-    /// The text that `file` was read from.
+    /// The project file, in which the parts of `file` have their places.
     pub source: Arc<Source>,
     pub preview: Option<Arc<Material>>,
 }
@@ -95,12 +94,12 @@ impl Renderer {
     /// The scene of this name, or else a preview of the material.
     pub fn plan(&self, name: &str) -> Result<Plan> {
         self.check_name(name)?;
-        let (span, file, source, preview) = match self.project.file.scenes.get_key_value(name) {
-            Some((name, file)) => (name.span(&self.project.source), file.clone(), self.project.source.clone(), None),
+        let source = self.project.source.clone();
+        let (span, file, preview) = match self.project.file.scenes.get_key_value(name) {
+            Some((name, file)) => (name.span(&source), file.clone(), None),
             None => {
                 let material = self.material(name)?;
-                let source = preview::source(&material, self.catalog.library.revision());
-                (material.span.clone(), config::parse(&source)?, source, Some(material))
+                (material.span.clone(), preview::scene(&material, self.catalog.library.revision()), Some(material))
             }
         };
         Ok(Plan { name: name.to_owned(), span, file, source, preview })

@@ -20,7 +20,7 @@ pub(super) fn read(
     declarations: &Declarations,
 ) -> Result<(IndexMap<String, Uniform>, IndexMap<String, Span>)> {
     let mut leaves = Leaves::default();
-    for (name, uniform) in declarations.uniforms().filter(|(name, _)| !written.contains_key(*name)) {
+    for (_, uniform) in declarations.uniforms().filter(|(name, _)| !written.contains_key(*name)) {
         if let Some((value, span)) = &uniform.default {
             let value = At { value: value.clone(), range: span.range.clone() };
             for name in &uniform.names {
