@@ -123,6 +123,10 @@ impl Session {
     /// Starts afresh, but for the libraries whose files are as they were.
     pub fn refresh(&self) {
         self.files.forget();
+        self.drop_changed_libraries();
+    }
+
+    pub(super) fn drop_changed_libraries(&self) {
         self.libraries.0.lock().unwrap().retain(|_, (_, files)| !files.has_changed());
     }
 

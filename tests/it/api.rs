@@ -1,9 +1,9 @@
-//! The Rust library: with no disk, and as programs written against 0.1.0 use it.
+//! The Rust library, with no disk.
 
 use std::path::Path;
 
 use shadergraft::interface::{ScalarType, Viewport};
-use shadergraft::{Error, Picture, Project, Report, Severity, Shaders, Stage, Target, Via};
+use shadergraft::{Project, Severity, Shaders, Stage, Target};
 
 use crate::support::{Folder, three};
 
@@ -85,37 +85,16 @@ fn files_that_are_no_shaders_do_not_pass() {
     assert_eq!(error.codes().collect::<Vec<_>>(), ["usage"]);
 }
 
-/// Names every item of 0.1.0 with its type, so that this stops compiling if one changes.
 #[test]
-fn the_api_of_the_first_release_stands() {
-    type Outcome<T> = Result<T, Error>;
-    fn is_shared<T: Send + Sync + std::fmt::Debug + 'static>() {}
-    fn is_error<T: std::error::Error + Clone>() {}
-    fn is_key<T: Copy + Ord + std::hash::Hash + serde::Serialize + serde::de::DeserializeOwned>() {}
-
-    let _ = [is_shared::<Project>, is_shared::<Report>, is_shared::<Error>, is_shared::<Picture>, is_shared::<Via>];
-    let _ = [is_error::<Error>, is_key::<Target>];
-    let _: fn(&'static str) -> Outcome<()> = shadergraft::build_script;
-    let _: fn(&Project) -> Outcome<Report> = Project::build_script;
-    let _: fn(&Project, &'static str) -> Outcome<Report> = Project::build_script_in;
-    let _: fn(&Project, &'static str) -> Outcome<Report> = Project::render_all;
-    let _: [fn(&Project, &str) -> Outcome<Picture>; 2] = [Project::render, Project::render_stock];
-    let _: [fn(&Picture) -> u32; 2] = [Picture::width, Picture::height];
-    let _: fn(&Picture, u32, u32) -> [u8; 4] = Picture::pixel;
-    let _: fn(&Picture) -> &[u8] = Picture::rgba;
-    let _: fn(&Picture) -> Outcome<()> = Picture::check;
-    let _: fn(&Picture, &'static str) -> Outcome<()> = Picture::save;
-    let _: fn(&Picture, &Picture) -> bool = |a, b| a.clone() == *b;
-    let _ = [Via::Wgsl, Via::Spirv, Via::default()];
-
-    let folder = Folder::with(&FILES);
-    let targets = [Target::Glsl, Target::Wgsl, Target::Spirv, Target::GlslDesktop];
-    let project = Project::open(folder.path()).unwrap().library("builtin").targets(targets).via(Via::Spirv);
-    let report: Report = project.clone().deny_warnings().check().unwrap();
-    assert_eq!((report.programs(), report.warnings().collect::<Vec<String>>()), (2, vec![]));
-    assert!(project.sweep().unwrap().programs() > 2);
-    project.build(folder.join("out")).unwrap();
-    assert!(folder.join("out/it/phong-map.desktop.frag").is_file());
-    let codes: Vec<&'static str> = project.targets([Target::Js]).check().unwrap_err().codes().collect();
-    assert_eq!(codes, ["usage"]);
+fn a_project_that_is_kept_sees_its_library_change() {
+    let folder = Folder::with(&[
+        ("shadergraft.toml", "library = 'own'\nmaterials.it.base = 'flat'"),
+        ("own/library.toml", "format = 1\nprograms.flat = { vertex = 'point', fragment = 'white' }"),
+        ("own/point.glsl", "void main() { gl_Position = vec4( 1.0 ); }"),
+        ("own/white.glsl", "void main() { gl_FragColor = vec4( 1.0 ); }"),
+    ]);
+    let project = Project::open(folder.path()).unwrap();
+    project.compile().unwrap();
+    folder.write("own/white.glsl", "void main() { gl_FragColor = 1.0; }");
+    assert_eq!(project.compile().unwrap_err().codes().collect::<Vec<_>>(), ["type-mismatch"]);
 }

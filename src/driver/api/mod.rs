@@ -159,7 +159,13 @@ impl Project {
     }
 
     fn run(&self, job: &Job) -> Result<Report, Error> {
-        conclude(self.session.run_project(&self.project, job, &()), job)
+        conclude(self.session().run_project(&self.project, job, &()), job)
+    }
+
+    /// A program may keep a project for long, and a library may change between two of its calls.
+    fn session(&self) -> &Session {
+        self.session.drop_changed_libraries();
+        &self.session
     }
 }
 

@@ -68,7 +68,7 @@ impl Project {
 
     fn renderer(&self) -> Result<Renderer, Error> {
         let library = self.job.libraries.first().map(AsRef::as_ref);
-        Renderer::new(self.project.clone(), |project| self.session.catalog(project, library), self.via)
+        Renderer::new(self.project.clone(), |project| self.session().catalog(project, library), self.via)
     }
 }
 

@@ -53,7 +53,7 @@ impl Project {
     /// Checks as [`Project::build`] does, and gives the programs in place of writing them.
     pub fn compile(&self) -> Result<Compilation, Error> {
         let job = in_memory(&self.job);
-        threads::run(|| Compilation::of(self.session.check_project(&self.project, &job, &()), &job))
+        threads::run(|| Compilation::of(self.session().check_project(&self.project, &job, &()), &job))
     }
 }
 
