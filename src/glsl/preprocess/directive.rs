@@ -112,7 +112,7 @@ impl Preprocessor<'_> {
             let dialect = if version == Version::Es300 { "GLSL ES 3.00" } else { "WebGL 2" };
             self.report(Code::Syntax, name, format!("in {dialect}, `#extension` must come before all code"));
         } else if behavior.is("disable") && !self.out.tokens.is_empty() {
-            self.report(Code::Syntax, behavior, "`disable` must come before all code");
+            self.report(Code::Syntax, behavior, "an `#extension` with `disable` must come before all code");
         }
 
         let mut state = self.out.extensions.last().map(|&(_, state)| state).unwrap_or_default();
