@@ -4,7 +4,7 @@ import js from '@eslint/js';
 import globals from 'globals';
 
 export default [
-  { ignores: ['**/target/', '**/dist/', 'tests/hooks/'] },
+  { ignores: ['**/target/', '**/dist/', 'tests/first-release/', 'tests/hooks/'] },
   js.configs.recommended,
   {
     rules: {
@@ -16,5 +16,6 @@ export default [
   },
   // What is under src/ runs in QuickJS or in a user's page, so it gets only the language's own globals.
   { files: ['benches/**', 'scripts/**', 'npm/**', 'tests/**', '**/*.config.*'], languageOptions: { globals: globals.node } },
+  { files: ['editors/**'], languageOptions: { sourceType: 'commonjs', globals: globals.node } },
   { files: ['examples/**', 'tests/**'], languageOptions: { globals: globals.browser } },
 ];
