@@ -1,0 +1,2 @@
+#include <fade_fragment>
+color.b *= 0.75;

@@ -1,0 +1,3 @@
+#ifdef FADED
+	color *= 0.5;
+#endif
