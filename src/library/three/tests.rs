@@ -18,6 +18,14 @@ pub fn folder(revision: u32) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/node_modules/three-r{revision}"))
 }
 
+/// Every release that is pinned, or with `THREE_RELEASES` the packages in that folder.
+pub fn releases() -> Vec<PathBuf> {
+    match std::env::var_os("THREE_RELEASES") {
+        Some(releases) => Files::default().list(releases.as_ref()).unwrap().into_iter().collect(),
+        None => PINNED.into_iter().chain([150, 183]).map(folder).collect(),
+    }
+}
+
 fn fresh(revision: u32) -> Three {
     open(&folder(revision), &Files::default()).unwrap()
 }

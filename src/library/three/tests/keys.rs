@@ -77,13 +77,16 @@ fn features_are_those_that_can_change_a_program() {
 
 #[test]
 fn every_macro_that_a_prefix_can_write_is_reached() {
-    for revision in PINNED {
-        let settable = unreached::settable(three(revision)).unwrap();
+    let mut missed = Vec::new();
+    for release in releases() {
+        let three = open(&release, &Files::default()).unwrap();
+        let settable = unreached::settable(&three).unwrap();
         let expected = ["USE_MAP", "SHADOWMAP_TYPE_PCF", "ENVMAP_MODE_REFRACTION", "NUM_RECT_AREA_LIGHTS"];
-        assert!(expected.iter().all(|name| settable.contains(*name)), "r{revision}: {settable:?}");
+        assert!(expected.iter().all(|name| settable.contains(*name)), "{}: {settable:?}", three.name);
         let names: Vec<_> = settable.iter().map(String::as_str).collect();
-        assert_eq!(three(revision).unreached(&names).unwrap(), [""; 0], "r{revision}");
+        missed.extend(three.unreached(&names).unwrap().iter().map(|name| format!("{}: {name}", three.name)));
     }
+    assert_eq!(missed, [""; 0]);
 }
 
 #[test]

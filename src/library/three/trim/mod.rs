@@ -1,10 +1,11 @@
 //! three.js without the functions that no question calls.
 //!
 //! The engine compiles all that it loads, which is most of the time of a small check, and questions run about a
-//! fifth of three.js. `unused.txt` names the rest, and their bodies give way to a call that reports itself. So a
-//! wrong entry costs a second load, in [`super::engines`], and never changes an answer.
+//! fifth of three.js. `unused.txt` names the rest. Each gives way to a stand-in of `js/host.js` that reports any use of
+//! it, so a wrong entry costs a second load, in [`super::engines`], and never changes an answer.
 
 mod outline;
+mod scan;
 #[cfg(test)]
 mod tests;
 
@@ -49,19 +50,25 @@ fn trim(source: &str, unused: &FxHashSet<(&str, &str)>) -> String {
     let mut outline = Outline::of(source);
     while let Some(piece) = outline.next() {
         let (cut, stand_in) = match piece {
-            Piece::Comment(range) => (range, ""),
+            Piece::Comment(range) => (range, [" ", "", ""]),
             Piece::Function(function) if unused.contains(&(function.owner, function.name)) => {
-                let Some(body) = outline.skip_body(&function) else { continue };
-                (
-                    body,
-                    if function.is_class { "constructor() { throw trimmedAway(); }" } else { "throw trimmedAway();" },
-                )
+                let Some(end) = outline.skip_body(&function) else { continue };
+                if function.is_class {
+                    (function.head.start..end, ["let ", function.owner, " = trimmedClass();"])
+                } else {
+                    (function.head.end..end, ["throw trimmedAway();}", "", ""])
+                }
             }
             Piece::Function(_) => continue,
         };
-        trimmed += &source[copied..cut.start];
-        trimmed += stand_in;
+        // A head may share its line with the end of a comment.
+        let Some(kept) = source.get(copied..cut.start) else { continue };
+        trimmed += kept;
+        trimmed.extend(stand_in);
         copied = cut.end;
+    }
+    if !outline.is_finished() {
+        return source.to_owned();
     }
     trimmed + &source[copied..]
 }

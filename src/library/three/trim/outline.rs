@@ -4,14 +4,16 @@
 
 use std::ops::Range;
 
-use memchr::{memchr, memmem};
+use memchr::{memmem, memrchr};
 
-/// The deepest indent of a head that is looked at: that of the functions inside the renderer's constructor.
+use super::scan::{Mark, Scanner};
+
+/// The deepest head that is looked at: that of the functions inside the renderer's constructor.
 const DEEPEST: usize = 2;
 const CLOSERS: [&str; DEEPEST + 1] = ["\n}", "\n\t}", "\n\t\t}"];
 
 pub enum Piece<'a> {
-    /// A documentation comment.
+    /// A block comment that starts its line.
     Comment(Range<usize>),
     Function(Function<'a>),
 }
@@ -23,44 +25,54 @@ pub struct Function<'a> {
     /// Empty for the owner itself.
     pub name: &'a str,
     pub is_class: bool,
-    /// Just after the `{`.
-    pub body_start: usize,
-    depth: usize,
+    /// Its line, up to and with the `{`.
+    pub head: Range<usize>,
+    indent: usize,
 }
 
 pub struct Outline<'a> {
     source: &'a str,
-    /// The start of the next line, or a place before it with nothing of note in between.
-    at: usize,
+    scanner: Scanner<'a>,
     owner: &'a str,
     is_in_class: bool,
 }
 
 impl<'a> Outline<'a> {
     pub fn of(source: &'a str) -> Self {
-        Outline { source, at: 0, owner: "", is_in_class: false }
+        Outline { source, scanner: Scanner::of(source), owner: "", is_in_class: false }
     }
 
-    /// Steps over the body of the function that was just found, and gives its bytes. A class that has static
-    /// members is of use with no instance, so it is not stepped over.
-    pub fn skip_body(&mut self, function: &Function) -> Option<Range<usize>> {
-        let body = function.body_start..self.position_of(CLOSERS[function.depth], function.body_start)?;
-        if function.is_class && memmem::find(self.source[body.clone()].as_bytes(), b"\n\tstatic").is_some() {
+    /// Whether the whole text has been read, and so what was found can be trusted.
+    pub fn is_finished(&self) -> bool {
+        self.scanner.is_finished()
+    }
+
+    /// Steps over the body of the function that was just found. It gives the end of the `}`, if the body can be left
+    /// out: the layout and the braces agree on where it ends, and nothing in it runs before it is called.
+    pub fn skip_body(&mut self, function: &Function) -> Option<usize> {
+        let closer = CLOSERS[function.indent];
+        let rest = &self.source.as_bytes()[function.head.end..];
+        let end = function.head.end + memmem::find(rest, closer.as_bytes())? + closer.len();
+        if function.is_class && has_initializer(&self.source[function.head.end..end]) {
             return None;
         }
-        self.at = body.end + 1;
-        Some(body)
-    }
-
-    fn position_of(&self, text: &str, from: usize) -> Option<usize> {
-        Some(from + memmem::find(&self.source.as_bytes()[from..], text.as_bytes())?)
+        let depth = self.scanner.depth();
+        loop {
+            if let Mark::Close(at) = self.scanner.next()?
+                && self.scanner.depth() < depth
+            {
+                return (at + 1 == end).then_some(end);
+            }
+        }
     }
 
     /// The function that a line opens, if it opens one.
-    fn opened_by(&mut self, code: &'a str, depth: usize, body_start: usize) -> Option<Function<'a>> {
-        let mut name = function_name(code, self.is_in_class && depth == 1);
-        if depth == 0 {
-            let class = code.strip_prefix("class ").map(first_word);
+    fn opened_by(&mut self, head: Range<usize>) -> Option<Function<'a>> {
+        let code = self.source[head.clone()].trim_start_matches('\t');
+        let indent = head.len() - code.len();
+        let mut name = function_name(code, self.is_in_class && indent == 1);
+        if indent == 0 {
+            let class = class_name(code);
             self.is_in_class = class.is_some();
             self.owner = match code.split_once(".prototype") {
                 Some((before, _)) => last_word(before),
@@ -71,8 +83,10 @@ impl<'a> Outline<'a> {
                 }
             };
         }
-        let is_class = self.is_in_class && depth == 0;
-        (!self.owner.is_empty()).then_some(Function { owner: self.owner, name: name?, is_class, body_start, depth })
+        if self.owner.is_empty() || indent > DEEPEST {
+            return None;
+        }
+        Some(Function { owner: self.owner, name: name?, is_class: self.is_in_class && indent == 0, head, indent })
     }
 }
 
@@ -82,25 +96,41 @@ impl<'a> Iterator for Outline<'a> {
     fn next(&mut self) -> Option<Piece<'a>> {
         let bytes = self.source.as_bytes();
         loop {
-            let start = self.at;
-            let end = start + memchr(b'\n', &bytes[start..])?;
-            self.at = end + 1;
-            if end == start || !matches!(bytes[end - 1], b'{' | b'*') {
-                continue;
-            }
-            let code = self.source[start..end].trim_start_matches('\t');
-            let depth = end - start - code.len();
-            if code == "/**" {
-                self.at = self.position_of("*/", end)? + 2;
-                return Some(Piece::Comment(start..self.at));
-            }
-            if depth <= DEEPEST
-                && let Some(function) = self.opened_by(code, depth, end)
-            {
-                return Some(Piece::Function(function));
+            match self.scanner.next()? {
+                Mark::Comment(range) if self.source[..range.start].trim_end_matches('\t').ends_with('\n') => {
+                    return Some(Piece::Comment(range));
+                }
+                Mark::Open(at) if self.scanner.depth() <= DEEPEST + 1 && bytes.get(at + 1) == Some(&b'\n') => {
+                    let line = memrchr(b'\n', &bytes[..at]).map_or(0, |end| end + 1);
+                    if let Some(function) = self.opened_by(line..at + 1) {
+                        return Some(Piece::Function(function));
+                    }
+                }
+                _ => {}
             }
         }
     }
+}
+
+/// Whether a class may have a static block or field, which runs as the class is made.
+fn has_initializer(class: &str) -> bool {
+    memmem::find_iter(class.as_bytes(), "static").any(|at| {
+        let start = class[..at].rfind('\n').map_or(0, |end| end + 1);
+        let line = class[start..].lines().next().unwrap_or_default().trim();
+        let is_method = line.strip_prefix("static ").and_then(|rest| rest.split_once('(')).is_some_and(|(name, _)| is_name(name));
+        !(is_method || line.starts_with("* ") || class[..at].ends_with('.'))
+    })
+}
+
+/// The name in `class Name {` or `class Name extends Other {`.
+fn class_name(code: &str) -> Option<&str> {
+    let names = code.strip_prefix("class ")?.strip_suffix(" {")?;
+    let (name, parent) = names.split_once(" extends ").unwrap_or((names, ""));
+    (is_name(name) && is_name(parent)).then_some(name)
+}
+
+fn is_name(text: &str) -> bool {
+    text.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '$')
 }
 
 /// The name in `function name( .. ) {`, `this.name = function ( .. ) {` or `name: function ( .. ) {`, and among
@@ -117,10 +147,6 @@ fn function_name(code: &str, is_member: bool) -> Option<&str> {
         return None;
     };
     (!name.is_empty()).then_some(name)
-}
-
-fn first_word(text: &str) -> &str {
-    text.split(' ').next().unwrap_or(text)
 }
 
 fn last_word(text: &str) -> &str {
