@@ -64,6 +64,16 @@ async function draw({ materials, scenes }) {
     return assign(mesh, rest);
   }
 
+  async function lamp({ type, target, ...properties }) {
+    const addOn = async (name) => (await import(`/three/examples/jsm/lights/${name}.js`))[name];
+    if (type === 'rectArea') (await addOn('RectAreaLightUniformsLib')).init();
+    const Light = type === 'sun' ? await addOn('SunLight') : THREE[type === 'probe' ? 'LightProbe' : `${capital(type)}Light`];
+    const light = await assign(new Light(), properties);
+    if (target && type === 'rectArea') light.lookAt(...target);
+    else if (target) light.target.position.fromArray(target);
+    return light;
+  }
+
   const pictures = {};
   for (const [name, { size, background, environment, lights = [], meshes, ...rest }] of Object.entries(scenes)) {
     const { logarithmicDepthBuffer, stencil, ...settings } = rest.renderer ?? {};
@@ -76,10 +86,7 @@ async function draw({ materials, scenes }) {
     scene.background = new THREE.Color(background ?? 0);
     if (environment) scene.environment = await texture(environment, THREE.EquirectangularReflectionMapping);
     if (rest.fog) scene.fog = await assign(new THREE.Fog(), rest.fog);
-    for (const { type, ...properties } of lights) {
-      const light = await assign(new THREE[`${capital(type)}Light`](), properties);
-      scene.add(light, light.target ?? new THREE.Group());
-    }
+    for (const light of await Promise.all(lights.map(lamp))) scene.add(light, light.target ?? new THREE.Group());
     for (const mesh of meshes) scene.add(await patched(mesh));
     const { position = [0, 0, 5], lookAt = [0, 0, 0], fov = 45 } = rest.camera ?? {};
     const camera = new THREE.PerspectiveCamera(fov, size[0] / size[1], 0.1, 100);

@@ -83,7 +83,8 @@ fn compare_scenes(revision: u32) {
         scene["size"] = json!([128, 128]);
         scene["background"] = json!("#283040");
         scene["golden"] = json!(format!("{name}.png"));
-        scene.as_object_mut().unwrap().remove("since").unwrap().as_u64().unwrap() <= revision.into()
+        let mut bound = |key| scene.as_object_mut().unwrap().remove(key).and_then(|bound| bound.as_u64());
+        (bound("since").unwrap()..=bound("until").unwrap_or(u64::MAX)).contains(&revision.into())
     });
     // A material with no scene would get a preview, which takes time.
     let scenes = project["scenes"].to_string();
