@@ -21,6 +21,9 @@ const ROUNDS: usize = 9;
 const WAVE: &str = "[uniforms]\ntime = 'float'\n\n[[edit]]\nstage = 'vertex'\nchunk = 'begin_vertex'\n\
                     after = 'transformed += 0.1 * normal * sin( 8.0 * position.y + time );'\n";
 
+const EFFECT: &str = "uniform float time;\nvoid vertex( inout Vertex v ) {\n\
+                      v.position += 0.1 * v.normal * sin( 8.0 * v.position.y + time );\n}\n";
+
 const SCENE: &str = "[scenes.ball]\nlights = [{ type = 'directional', position = [1, 1, 1] }]\n\
                      meshes = [{ material = 'it', geometry = { type = 'sphere', args = [1, 32, 16] } }]\n";
 
@@ -30,7 +33,7 @@ fn main() {
         ("check", check),
         ("watch", watch),
         ("keystroke", keystroke),
-        ("sweep", sweep),
+        ("proof", proof),
         ("render", render),
         ("glslang", beside_glslang),
     ];
@@ -62,8 +65,6 @@ fn watch() {
 
 /// Each key makes or mends a slip, in a material that has no `variants`, while the last key's proof may be running.
 fn keystroke() {
-    const EFFECT: &str = "uniform float time;\nvoid vertex( inout Vertex v ) {\n\
-                          v.position += 0.1 * v.normal * sin( 8.0 * v.position.y + time );\n}\n";
     let folder = Folder::with(&[("wave.toml", WAVE), ("wave.graft.glsl", EFFECT), ("node_modules/.keep", "")]);
     folder
         .write("shadergraft.toml", "library = 'three'\nmaterials.it = { base = 'standard', patches = ['wave.toml'] }");
@@ -94,11 +95,22 @@ fn keystroke() {
     }
 }
 
-fn sweep() {
-    let (folder, fixture) = (Folder::with(&[]), repository("fixtures/spot-reveal"));
-    let mut command = folder.command(["check", "--sweep", "--library", &three(188)]);
-    command.arg(fixture);
-    compare(&mut [("check --sweep fixtures/spot-reveal", &mut || cost(&mut command))]);
+fn proof() {
+    let project = |material: &str| {
+        let project = format!("library = {:?}\nmaterials.it = {{ {material} }}", three(188));
+        Folder::with(&[("shadergraft.toml", &project), ("wave.toml", WAVE), ("wave.graft.glsl", EFFECT)])
+    };
+    let patch = project("base = 'standard', patches = ['wave.toml']");
+    let effect = project("base = 'standard', patches = ['wave.graft.glsl']");
+    let everywhere = project("patches = ['wave.graft.glsl']");
+    let mut fixture = patch.command(["check", "--sweep", "--library", &three(188)]);
+    fixture.arg(repository("fixtures/spot-reveal"));
+    compare(&mut [
+        ("proof of a patch on standard", &mut || cost(&mut patch.command(["check"]))),
+        ("proof of an effect on standard", &mut || cost(&mut effect.command(["check"]))),
+        ("proof of an effect on every base", &mut || cost(&mut everywhere.command(["check"]))),
+        ("proof of fixtures/spot-reveal", &mut || cost(&mut fixture)),
+    ]);
 }
 
 fn render() {
