@@ -117,7 +117,8 @@ fn has_initializer(class: &str) -> bool {
     memmem::find_iter(class.as_bytes(), "static").any(|at| {
         let start = class[..at].rfind('\n').map_or(0, |end| end + 1);
         let line = class[start..].lines().next().unwrap_or_default().trim();
-        let is_method = line.strip_prefix("static ").and_then(|rest| rest.split_once('(')).is_some_and(|(name, _)| is_name(name));
+        let is_method =
+            line.strip_prefix("static ").and_then(|rest| rest.split_once('(')).is_some_and(|(name, _)| is_name(name));
         !(is_method || line.starts_with("* ") || class[..at].ends_with('.'))
     })
 }

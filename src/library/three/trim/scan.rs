@@ -6,7 +6,19 @@ use memchr::{memchr2, memchr3, memmem};
 
 /// After one of these, a `/` starts a regular expression.
 const KEYWORDS: [&str; 14] = [
-    "await", "case", "delete", "do", "else", "in", "instanceof", "new", "of", "return", "throw", "typeof", "void",
+    "await",
+    "case",
+    "delete",
+    "do",
+    "else",
+    "in",
+    "instanceof",
+    "new",
+    "of",
+    "return",
+    "throw",
+    "typeof",
+    "void",
     "yield",
 ];
 

@@ -152,7 +152,8 @@ fn package(folder: &Path) -> Arc<Package> {
 /// The answers to questions of every kind.
 fn ask_everything(three: &Three) -> Vec<String> {
     let mut random = fastrand::Rng::with_seed(3);
-    let mut answers: Vec<_> = three.chunks().iter().map(|(name, chunk)| format!("{name} {}", chunk.code.text())).collect();
+    let mut answers: Vec<_> =
+        three.chunks().iter().map(|(name, chunk)| format!("{name} {}", chunk.code.text())).collect();
     answers.sort();
     let mut note = |answer: &dyn Debug| answers.push(format!("{answer:?}"));
     for base in three.programs().keys().map(String::as_str).chain(["own", "raw"]) {
@@ -198,7 +199,7 @@ impl Modules for Watched {
         }
         let (mut watched, mut copied) = ("globalThis.ran ??= {};".to_owned(), 0);
         // A method that is copied to another name is of use though it has not run.
-        for copy in Regex::new(r"(?m)^\w.* = (\w+)\.prototype\.\w+;").unwrap().captures_iter(&source) {
+        for copy in Regex::new(r"(?m)^(?:\t+|\w.* = )(\w+)\.prototype\.\w+[,;]?$").unwrap().captures_iter(&source) {
             watched += &format!("ran['{} '] = true;", &copy[1]);
         }
         for piece in Outline::of(&source) {
