@@ -158,7 +158,7 @@ class Interviewer {
     };
     sources.length = 0;
     try {
-      withoutUniforms(run);
+      withoutUniforms(body && body.vertex.length + body.fragment.length > LONG_TEXT ? () => withWordSearch(run) : run);
     } catch (error) {
       if (error !== STOP) throw error;
     }
@@ -184,5 +184,28 @@ function withoutUniforms(run) {
     run();
   } finally {
     for (let i = 0; i < SHADERS.length; i++) SHADERS[i].uniforms = UNIFORMS[i];
+  }
+}
+
+/** Below this many characters, telling words from other patterns costs more than it saves. */
+const LONG_TEXT = 1000;
+
+/**
+ * Has `replace` look for a pattern such as `/NUM_DIR_LIGHTS/g` as the word that it is. The result is the same, and the
+ * engine is spared starting the pattern anew at each character.
+ *
+ * @param {() => void} run
+ */
+function withWordSearch(run) {
+  const { replace } = String.prototype;
+  /** @type {(this: string, pattern: any, by: any) => string} */
+  String.prototype.replace = function (pattern, by) {
+    const isWord = pattern instanceof RegExp && pattern.flags === 'g' && /^\w+$/.test(pattern.source);
+    return isWord ? this.replaceAll(pattern.source, by) : replace.call(this, pattern, by);
+  };
+  try {
+    run();
+  } finally {
+    String.prototype.replace = replace;
   }
 }
