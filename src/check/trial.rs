@@ -84,14 +84,24 @@ impl<'a> Trials<'a> {
         }
     }
 
-    /// Checks variants on all cores.
+    /// Checks variants on all cores. One thread asks the library for the setups of a batch while the others compile
+    /// them, so that none queues for a JavaScript engine, and the engine stays in one core's cache.
     pub fn run(&self, variants: &[Variant], origin: Origin) {
+        const BATCH: usize = 256;
         self.checker.progress.expect(variants.len());
-        variants.par_iter().enumerate().for_each(|(index, variant)| {
-            if let Err(error) = self.try_variant(index, variant, origin) {
+        let try_one = |index, variant, setups: Result<Vec<Setup>>| {
+            if let Err(error) = setups.and_then(|setups| self.try_variant(index, variant, setups, origin)) {
                 self.refuse(error.diagnostics, variant, Rank::new(variant, None, origin, index));
             }
             self.checker.progress.advance();
+        };
+        variants.par_chunks(BATCH).enumerate().for_each(|(number, batch)| {
+            rayon::scope(|scope| {
+                for (index, variant) in (number * BATCH..).zip(batch) {
+                    let setups = self.graft.setups(variant);
+                    scope.spawn(move |_| try_one(index, variant, setups));
+                }
+            });
         });
     }
 
@@ -167,8 +177,8 @@ impl<'a> Trials<'a> {
         (verdict.shaders().is_none() || is_unlinked).then(|| (first.place.stage, program.origin(&first.place)))
     }
 
-    fn try_variant(&self, index: usize, variant: &Variant, origin: Origin) -> Result<()> {
-        for setup in self.graft.setups(variant)? {
+    fn try_variant(&self, index: usize, variant: &Variant, setups: Vec<Setup>, origin: Origin) -> Result<()> {
+        for setup in setups {
             self.programs.fetch_add(1, Ordering::Relaxed);
             for (fault, is_stock) in self.examine(variant, &setup)?.iter() {
                 let rank = Rank::new(variant, Some(&setup), origin, index);
