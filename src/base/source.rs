@@ -27,7 +27,7 @@ impl Source {
     pub fn new(path: impl Into<PathBuf>, text: &str, owner: Owner) -> Arc<Source> {
         let mut text = text.strip_prefix('\u{feff}').unwrap_or(text).to_owned();
         let line_end = if text.find('\n').is_some_and(|end| text[..end].ends_with('\r')) { "\r\n" } else { "\n" };
-        if text.contains('\r') {
+        if memchr::memchr(b'\r', text.as_bytes()).is_some() {
             text = text.replace("\r\n", "\n").replace('\r', "\n");
         }
         Arc::new(Source { path: path.into(), text, owner, line_end })

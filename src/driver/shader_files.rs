@@ -51,11 +51,12 @@ impl Session {
         let outcomes = pairs.par_iter().map(|pair| {
             let outcome = self.check_pair(pair, job, &checker);
             progress.advance();
-            outcome
+            // Only a build needs the texts again, and fresh memory for each is slow to come by.
+            outcome.map(|shaders| job.build.is_some().then_some(shaders))
         });
         for (outcome, pair) in outcomes.collect::<Vec<_>>().into_iter().zip(&pairs) {
             match outcome {
-                Ok(shaders) => checked.shaders.push((pair.stem.clone(), shaders)),
+                Ok(shaders) => checked.shaders.extend(shaders.map(|shaders| (pair.stem.clone(), shaders))),
                 Err(error) => checked.report.diagnostics.extend(error.diagnostics),
             }
         }

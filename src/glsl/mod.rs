@@ -41,8 +41,11 @@ use crate::base::stage::Stage;
 pub(crate) struct Compiler {
     parsed: Cache<parse::Parsed>,
     checked: Cache<check::Checked>,
+    /// Many features change one stage only, so the same text comes again.
+    compiled: Cache<Compiled>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Compiled {
     /// Present exactly when there are no problems.
     pub shader: Option<Arc<Shader>>,
@@ -57,7 +60,7 @@ pub(crate) struct Compiled {
 impl Default for Compiler {
     /// Each cache holds some 20 MB at most. Its capacity is in tokens, of which a three.js shader has about 4,000.
     fn default() -> Self {
-        Self { parsed: Cache::new(150_000), checked: Cache::new(300_000) }
+        Self { parsed: Cache::new(150_000), checked: Cache::new(300_000), compiled: Cache::new(500_000) }
     }
 }
 
@@ -68,6 +71,19 @@ impl Compiler {
     }
 
     pub fn compile_in(&self, webgl: WebGl, stage: Stage, text: &str) -> Compiled {
+        let key = xxhash_rust::xxh3::xxh3_128_with_seed(text.as_bytes(), cache::digest((webgl, stage)));
+        if let Some(known) = self.compiled.get(key) {
+            return Compiled::clone(&known);
+        }
+        let compiled = self.compile_anew(webgl, stage, text);
+        if let Some(shader) = &compiled.shader {
+            let weight = shader.positions.len() + 2 * compiled.live.len() + shader.folded / 8;
+            self.compiled.insert(key, Arc::new(compiled.clone()), weight);
+        }
+        compiled
+    }
+
+    fn compile_anew(&self, webgl: WebGl, stage: Stage, text: &str) -> Compiled {
         let text = token::Text::new(webgl, stage, text);
         let source = preprocess::preprocess(&text);
         let fingerprint = fingerprint(stage, &source);

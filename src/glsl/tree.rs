@@ -51,6 +51,8 @@ pub(crate) struct Shader {
     pub(super) extensions: Extensions,
     /// The bytes of each live token. One from the body of a macro has those of the macro's use.
     pub(super) positions: Vec<Range<u32>>,
+    /// The scalars in its constants.
+    pub(super) folded: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -158,7 +158,7 @@ impl Checker<'_> {
                 ExprKind::Binary(_, left, _) => self.body.expressions[left].ty.components() as usize,
                 _ => constant.len(),
             };
-            if self.folded + self.item.checked.folded > limits::CONSTANT_COMPONENTS && !self.has_given_up() {
+            if self.shader.folded + self.item.checked.folded > limits::CONSTANT_COMPONENTS && !self.has_given_up() {
                 let message = format!(
                     "the constant expressions of this shader come to more than {} numbers",
                     limits::CONSTANT_COMPONENTS

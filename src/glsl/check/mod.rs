@@ -94,12 +94,12 @@ pub(super) fn check(parser: &Parser, cache: &Cache<Checked>, settings: &Settings
             definitions: FxHashMap::with_capacity_and_hasher(64, Default::default()),
             extensions: settings.extensions.last().map(|&(_, state)| state).unwrap_or_default(),
             positions: Vec::new(),
+            folded: 0,
         },
         item: Item::default(),
         piece: Piece::default(),
         body: Body::default(),
         key: Key::default(),
-        folded: 0,
         problems: Vec::new(),
         excused: FxHashSet::default(),
         last_unparsed: None,
@@ -126,8 +126,6 @@ struct Checker<'a> {
     piece: Piece,
     body: Body,
     key: Key,
-    /// The scalars in the constants of the declarations before this one.
-    folded: usize,
     problems: Vec<Problem>,
     /// Names that broken code may have declared, and those already reported as undeclared.
     excused: FxHashSet<Id>,
@@ -159,16 +157,16 @@ impl Checker<'_> {
         let key = self.key_of(&piece);
         let spoiled = self.parser.outline.supplied_in(start..piece.end).is_some();
         self.item = Item { first_token: start, key, spoiled, ..Item::default() };
-        let affordable = |checked: &Arc<Checked>| self.folded + checked.folded <= limits::CONSTANT_COMPONENTS;
+        let affordable = |checked: &Arc<Checked>| self.shader.folded + checked.folded <= limits::CONSTANT_COMPONENTS;
         let problems_before = self.problems.len();
         let end = if let Some(checked) = cache.get(key).filter(affordable) {
             checked.effects.iter().for_each(|effect| self.apply(effect));
-            self.folded += checked.folded;
+            self.shader.folded += checked.folded;
             piece.end
         } else {
             let end = self.with_piece(piece, Level::Global, Self::external_declarations);
             let checked = std::mem::take(&mut self.item.checked);
-            self.folded += checked.folded;
+            self.shader.folded += checked.folded;
             if !self.item.spoiled {
                 let weight = (end - start) as usize + checked.folded / 8;
                 cache.insert(key, Arc::new(checked), weight);

@@ -38,7 +38,10 @@ fn sharing_and_threads_change_nothing() {
     let texts: Vec<_> = (0..300).map(|_| variant(&mut random, 1)).collect();
     let outcome = |compiled: Compiled| (format!("{:?}", compiled.shader), compiled.problems, compiled.fingerprint);
     // Caches as small as the second start afresh all the time.
-    let shared = [Compiler::default(), Compiler { parsed: Cache::new(300), checked: Cache::new(300) }];
+    let shared = [
+        Compiler::default(),
+        Compiler { parsed: Cache::new(300), checked: Cache::new(300), compiled: Cache::new(300) },
+    ];
     let accepted = texts.par_iter().filter(|text| {
         let alone = outcome(compile(text));
         for compiler in &shared {
