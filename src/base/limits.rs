@@ -44,6 +44,11 @@ pub const STRUCT_FIELDS: usize = 1024;
 pub const OVERLOADS: usize = 1024;
 /// Errors reported for one shader. Checking stops there.
 pub const SHADER_PROBLEMS: usize = 100;
+/// Steps in following the data of one stage, with every call inlined. Past this limit and the next, the stage gets none
+/// of the warnings that need its data flow.
+pub const FLOW_STEPS: usize = 1 << 21;
+/// Statements, operators and calls within each other there.
+pub const FLOW_DEPTH: usize = 4096;
 /// The stack of every thread that walks a shader. The limits on nesting fit in it.
 pub const STACK_SIZE: usize = 64 << 20;
 /// Lights of one kind, and clipping planes, in a variant.

@@ -114,6 +114,11 @@ impl Traced {
             .map(move |run| run.start + if run.verbatim { at - run.origin.range.start } else { 0 })
     }
 
+    /// The bytes of each stretch that has one origin, in order.
+    pub fn runs(&self) -> impl Iterator<Item = (Range<usize>, &Span)> {
+        self.runs.iter().enumerate().map(|(index, run)| (self.run_range(index), &run.origin))
+    }
+
     /// Whether any of it was written in the file of `span`.
     pub fn draws_on(&self, span: &Span) -> bool {
         self.runs.iter().any(|run| run.origin.source.path == span.source.path)

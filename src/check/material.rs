@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::lint::{self, Coverage, UncheckedCode};
 use super::{ArrayLengths, CheckedProgram, Checker, Program, ProofCoverage, Swept, compare_with_library};
 use crate::base::diagnostic::{Diagnostic, Result};
-use crate::base::variant::{Setting, Variant};
+use crate::base::variant::Variant;
 use crate::graft::Graft;
 use crate::library::{Catalog, Pass, Setup};
 use crate::patch::effect::idle_parts;
@@ -85,10 +85,10 @@ pub fn check_material<'a>(
             Err(error) => outcome.diagnostics.extend(error.diagnostics),
         }
     }
+    let mut evidence = Vec::new();
     for ((graft, coverage), checked) in grafts.iter().zip(&coverages).zip(results) {
-        if let Some(variant) = with_shadows(graft, &listed, checked.proof.is_some()) {
-            outcome.diagnostics.extend(lint::stale_shadow(graft, coverage, &variant));
-        }
+        outcome.diagnostics.extend(lint::stale_shadow(graft, coverage, &listed, checked.proof.is_some()));
+        evidence.push((graft, checked.evidence));
         outcome.diagnostics.extend(checked.diagnostics);
         outcome.programs += checked.programs;
         if graft.subject.pass == Pass::Color {
@@ -101,6 +101,9 @@ pub fn check_material<'a>(
 
     let has_passed = !outcome.diagnostics.iter().any(Diagnostic::is_error);
     let is_whole = has_passed && (is_swept || material.variants.is_some());
+    if has_passed {
+        outcome.diagnostics.extend(lint::review(&evidence, is_whole, checker));
+    }
     for (graft, coverage) in grafts.iter().zip(&coverages) {
         unchecked.add(graft, coverage, is_whole, is_swept);
     }
@@ -157,17 +160,4 @@ fn effect_warnings(material: &Material, grafts: &[Graft]) -> Vec<Diagnostic> {
         }
     }
     warnings
-}
-
-/// The first checked variant that has shadows on.
-fn with_shadows(graft: &Graft, listed: &[Variant], is_swept: bool) -> Option<Variant> {
-    if let Some(variant) = listed.iter().find(|variant| variant.features.get("shadows").is_some_and(Setting::is_on)) {
-        return Some(variant.clone());
-    }
-    if !is_swept || listed[0].features.contains_key("shadows") {
-        return None;
-    }
-    let mut swept = listed[0].clone();
-    swept.set("shadows", Setting::Bool(true));
-    graft.setups(&swept).is_ok().then_some(swept)
 }

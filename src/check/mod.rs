@@ -31,7 +31,7 @@ use trial::{Origin, Trials};
 
 use crate::base::diagnostic::{Cause, Code, Diagnostic, Severity};
 use crate::base::variant::{Setting, Variant};
-use crate::check::lint::Coverage;
+use crate::check::lint::{Coverage, Evidence};
 use crate::graft::Graft;
 use crate::library::Pass;
 
@@ -41,6 +41,7 @@ struct GraftOutcome {
     pub programs: usize,
     pub proof: Option<Proof>,
     pub array_lengths: ArrayLengths,
+    pub evidence: Evidence,
 }
 
 impl GraftOutcome {
@@ -66,6 +67,8 @@ fn check(graft: &Graft, listed: &[Variant], sweep: bool, checker: &Checker, cove
     let proved = proof.as_ref().map_or(0, |proof| proof.programs.saturating_sub(1));
     let programs = trials.programs.load(Ordering::Relaxed) + proved;
     let array_lengths = std::mem::take(&mut *trials.array_lengths.lock().unwrap());
+    let sample = proof.as_ref().map(|proof| proof.sample.clone()).unwrap_or_default();
+    let evidence = Evidence { seen: trials.take_seen(), sample };
     let (findings, refusals) = trials.finish();
     let (findings, unhandled): (Vec<_>, Vec<_>) = findings.into_iter().partition(|found| found.unhandled.is_empty());
     diagnostics.extend(blame::diagnose_all(&findings, graft, checker));
@@ -79,7 +82,7 @@ fn check(graft: &Graft, listed: &[Variant], sweep: bool, checker: &Checker, cove
     if diagnostics.iter().any(Diagnostic::is_error) {
         diagnostics.retain(|found| found.code != Code::Unproved);
     }
-    GraftOutcome { diagnostics, programs, proof, array_lengths }
+    GraftOutcome { diagnostics, programs, proof, array_lengths, evidence }
 }
 
 /// The errors of one program, for a caller that does not go through variants.

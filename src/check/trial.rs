@@ -13,7 +13,7 @@ use crate::base::diagnostic::{Code, Diagnostic, Result};
 use crate::base::source::Span;
 use crate::base::stage::Stage;
 use crate::base::variant::{Setting, Settings, Variant};
-use crate::check::lint::Coverage;
+use crate::check::lint::{Coverage, Seen, Sighting};
 use crate::glsl::Detail;
 use crate::graft::Graft;
 use crate::library::Setup;
@@ -31,6 +31,14 @@ pub enum Origin {
 /// The faults of a program, each with whether the stock program has it too.
 type Faults = Arc<[(Fault, bool)]>;
 
+/// What compiling one setup has shown.
+#[derive(Clone)]
+struct Examined {
+    faults: Faults,
+    /// Present if the program is valid.
+    sighting: Option<Arc<Sighting>>,
+}
+
 pub struct Trials<'a> {
     pub graft: &'a Graft,
     pub checker: &'a Checker<'a>,
@@ -38,8 +46,9 @@ pub struct Trials<'a> {
     pub programs: AtomicUsize,
     pub array_lengths: Mutex<ArrayLengths>,
     stock: OnceLock<Option<Graft>>,
-    /// The faults of each setup met so far, by its hash.
-    verdicts: Mutex<FxHashMap<u128, Faults>>,
+    /// Each setup met so far, by its hash.
+    verdicts: Mutex<FxHashMap<u128, Examined>>,
+    seen: Mutex<Vec<(Rank, Seen)>>,
     findings: Mutex<FxHashMap<(Key, bool), Finding>>,
     refusals: Mutex<FxHashMap<String, (Rank, Variant, Diagnostic)>>,
 }
@@ -79,6 +88,7 @@ impl<'a> Trials<'a> {
             array_lengths: Mutex::default(),
             stock: OnceLock::new(),
             verdicts: Mutex::default(),
+            seen: Mutex::default(),
             findings: Mutex::default(),
             refusals: Mutex::default(),
         }
@@ -133,19 +143,16 @@ impl<'a> Trials<'a> {
         (findings, refusals.into_iter().map(|(_, (rank, variant, fault))| (rank.origin, variant, fault)).collect())
     }
 
+    /// The valid programs so far, the listed and the smallest first.
+    pub fn take_seen(&self) -> Vec<Seen> {
+        let mut seen = std::mem::take(&mut *self.seen.lock().unwrap());
+        seen.sort_by(|(one, _), (other, _)| one.cmp(other));
+        seen.into_iter().map(|(_, seen)| seen).collect()
+    }
+
     /// The faults of one program. They are not kept.
     pub fn examine(&self, variant: &Variant, setup: &Setup) -> Result<Faults> {
-        let hash = hash_of(setup);
-        if let Some(known) = self.verdicts.lock().unwrap().get(&hash) {
-            return Ok(known.clone());
-        }
-        let program = Program::assemble(self.graft, variant, setup)?;
-        let verdict = self.checker.judge(program.texts(), false);
-        self.coverage.mark(&program, &verdict);
-        self.array_lengths.lock().unwrap().merge(ArrayLengths::of(&verdict));
-        let faults: Arc<[_]> = self.compare_with_stock(program.faults(&verdict), variant, setup).into();
-        self.verdicts.lock().unwrap().insert(hash, faults.clone());
-        Ok(faults)
+        self.examine_ranked(variant, setup, Rank::new(variant, Some(setup), Origin::Swept, 0))
     }
 
     /// Keeps a fault, unless a smaller variant has it. For `unhandled`, see [`Finding`].
@@ -180,12 +187,36 @@ impl<'a> Trials<'a> {
     fn try_variant(&self, index: usize, variant: &Variant, setups: Vec<Setup>, origin: Origin) -> Result<()> {
         for setup in setups {
             self.programs.fetch_add(1, Ordering::Relaxed);
-            for (fault, is_stock) in self.examine(variant, &setup)?.iter() {
-                let rank = Rank::new(variant, Some(&setup), origin, index);
-                self.keep_ranked(fault, *is_stock, (variant, &setup), rank, Settings::new());
+            let rank = Rank::new(variant, Some(&setup), origin, index);
+            for (fault, is_stock) in self.examine_ranked(variant, &setup, rank.clone())?.iter() {
+                self.keep_ranked(fault, *is_stock, (variant, &setup), rank.clone(), Settings::new());
             }
         }
         Ok(())
+    }
+
+    fn examine_ranked(&self, variant: &Variant, setup: &Setup, rank: Rank) -> Result<Faults> {
+        let Examined { faults, sighting } = self.compile(variant, setup)?;
+        if let Some(sighting) = sighting {
+            let seen = Seen::new(self.graft, (variant, setup), rank.origin == Origin::Listed, sighting);
+            self.seen.lock().unwrap().push((rank, seen));
+        }
+        Ok(faults)
+    }
+
+    fn compile(&self, variant: &Variant, setup: &Setup) -> Result<Examined> {
+        let hash = hash_of(setup);
+        if let Some(known) = self.verdicts.lock().unwrap().get(&hash) {
+            return Ok(known.clone());
+        }
+        let program = Program::assemble(self.graft, variant, setup)?;
+        let verdict = self.checker.judge(program.texts(), false);
+        self.coverage.mark(&program, &verdict);
+        self.array_lengths.lock().unwrap().merge(ArrayLengths::of(&verdict));
+        let faults = self.compare_with_stock(program.faults(&verdict), variant, setup).into();
+        let examined = Examined { faults, sighting: Sighting::of(&program, &verdict).map(Arc::new) };
+        self.verdicts.lock().unwrap().insert(hash, examined.clone());
+        Ok(examined)
     }
 
     fn keep_ranked(&self, fault: &Fault, is_stock: bool, program: (&Variant, &Setup), rank: Rank, unhandled: Settings) {

@@ -17,6 +17,7 @@ mod install;
 mod javascript;
 mod layers;
 mod limits;
+mod lints;
 mod lsp;
 mod output;
 mod release;

@@ -95,6 +95,24 @@ codes! {
     /// A library chunk that own sources include fails under a feature that the material did not ask for.
     UnhandledFeature = "unhandled-feature", Warning;
     StaleShadow = "stale-shadow", Warning;
+    /// Nothing of what a patch assigns to a variable of the library reaches an output.
+    DeadWrite = "dead-write", Warning;
+    /// A shader goes round a feature that a listed variant has.
+    DroppedFeature = "dropped-feature", Warning;
+    /// A linear colour reaches the output without being converted.
+    LateColor = "late-color", Warning;
+    /// A listed variant needs more than WebGL 2 promises.
+    PortableLimit = "portable-limit", Warning;
+    /// A condition tests a macro that only other releases have.
+    UnknownMacro = "unknown-macro", Warning;
+    /// An argument reaches outside a function's domain.
+    UndefinedMath = "undefined-math", Warning;
+    MissingReturn = "missing-return", Warning;
+    UnsetVariable = "unset-variable", Warning;
+    /// A derivative is taken in code that neighbouring pixels may skip.
+    DivergentDerivative = "divergent-derivative", Warning;
+    /// A constant is too large for arithmetic at 16 bits.
+    LowPrecision = "low-precision", Warning;
     /// A scene shows only its background.
     BlankScene = "blank-scene", Warning;
     /// A patch changes no pixel of any scene that uses it.

@@ -1,12 +1,30 @@
 //! Warnings about patches that compile and are probably wrong. One rule to a file.
+//!
+//! Two rules look at every valid program. Those that follow data wait until a material has passed: see [`review`].
 
+mod analysis;
 mod coverage;
+mod dead_write;
+mod divergent_derivative;
+mod dropped_feature;
+mod late_color;
+mod low_precision;
+mod missing_return;
+mod portable_limit;
+mod removal;
+mod review;
+mod sighting;
 mod stale_shadow;
 mod unchecked_code;
+mod undefined_math;
 mod unfed_uniform;
+mod unknown_macro;
+mod unset_variable;
 mod unwritten_varying;
 
 pub use coverage::Coverage;
+pub use review::{Evidence, review};
+pub use sighting::{Seen, Sighting};
 pub use stale_shadow::stale_shadow;
 pub use unchecked_code::UncheckedCode;
 

@@ -7,24 +7,25 @@
 use std::ops::Range;
 
 use super::Coverage;
+use super::removal::Removed;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::source::Span;
 use crate::base::stage::Stage;
-use crate::base::variant::Variant;
-use crate::glsl::lex;
+use crate::base::variant::{Setting, Variant};
 use crate::glsl::outline::{self, Item};
 use crate::graft::Graft;
 
 /// The variables through which a vertex's position passes.
 const POSITIONS: [&str; 3] = ["transformed", "mvPosition", "gl_Position"];
 
-/// `variant` is one of the graft's that has shadows on.
-pub fn stale_shadow(graft: &Graft, coverage: &Coverage, variant: &Variant) -> Option<Diagnostic> {
-    // A material on one of these bases is itself what draws a shadow.
-    let is_shadow = matches!(graft.subject.kind.base(), Some("depth" | "distance"));
-    if is_shadow || graft.material.cast_shadow.is_some() {
+/// The bases that cast no shadow: those that draw one, the one that only shows one, and sprites.
+const NEVER_CAST: [&str; 4] = ["depth", "distance", "shadow", "sprite"];
+
+pub fn stale_shadow(graft: &Graft, coverage: &Coverage, listed: &[Variant], is_swept: bool) -> Option<Diagnostic> {
+    if graft.base().is_some_and(|base| NEVER_CAST.contains(&base)) || graft.material.cast_shadow.is_some() {
         return None;
     }
+    let variant = with_shadows(graft, listed, is_swept)?;
     let (stage, span) = Stage::ALL.into_iter().find_map(|stage| Some((stage, culprit(graft, stage, coverage)?)))?;
     let deed = if stage == Stage::Vertex { "moves vertices" } else { "discards fragments" };
     let warning =
@@ -33,7 +34,19 @@ pub fn stale_shadow(graft: &Graft, coverage: &Coverage, variant: &Variant) -> Op
             .help(
                 "set `castShadow = true` on the material to patch the shadow programs too, or `false` if it casts none",
             );
-    Some(graft.present(warning, Some(stage), Some(variant)))
+    Some(graft.present(warning, Some(stage), Some(&variant)))
+}
+
+/// The first checked variant in which shadows are drawn.
+fn with_shadows(graft: &Graft, listed: &[Variant], is_swept: bool) -> Option<Variant> {
+    let is_on = |variant: &Variant, key: &str| variant.features.get(key).map(Setting::is_on);
+    let mut enabled = listed.iter().filter(|variant| is_on(variant, "shadowMapEnabled") != Some(false));
+    if let Some(variant) = enabled.clone().find(|variant| is_on(variant, "shadows") == Some(true)) {
+        return Some(variant.clone());
+    }
+    let mut swept = enabled.find(|variant| is_swept && is_on(variant, "shadows").is_none())?.clone();
+    swept.set("shadows", Setting::Bool(true));
+    (graft.material.needs.admits(&swept) && graft.setups(&swept).is_ok()).then_some(swept)
 }
 
 /// The patch's part in the first compiled statement that moves a vertex or discards.
@@ -45,8 +58,7 @@ fn culprit(graft: &Graft, stage: Stage, coverage: &Coverage) -> Option<Span> {
             Item::Directive(directive) => directive.range.end..directive.range.end,
         })
         .collect();
-    let removed = graft.documents[stage].removed_text();
-    let removed: Vec<_> = lex(&removed).map(|token| &removed[token.range]).collect();
+    let removed = Removed::of(graft, stage);
     let unseen = coverage.unseen.lock().unwrap();
     let is_compiled_patch = |span: &Span| {
         let is_on = |line: &Span| line.source.path == span.source.path && line.range.contains(&span.range.start);
@@ -65,7 +77,7 @@ fn culprit(graft: &Graft, stage: Stage, coverage: &Coverage) -> Option<Span> {
         let origin = |token: &Range<usize>| body.origin(token.start..statement[statement.len() - 1].end);
         let own = statement[at..].iter().filter_map(origin).find(is_compiled_patch)?;
         // A patch that replaces a chunk often repeats a statement of it, which then moves nothing.
-        let is_restated = stage == Stage::Vertex && removed.windows(words.len()).any(|run| run == words);
+        let is_restated = stage == Stage::Vertex && removed.has(words);
         (!is_restated).then_some(own)
     })
 }

@@ -7,11 +7,20 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use indexmap::IndexMap;
+use rustc_hash::FxHashSet;
+
 use super::Coverage;
-use crate::base::diagnostic::{Code, Diagnostic};
+use super::removal::{Removed, tokens};
+use super::unknown_macro::{self, Excuse};
+use crate::base::diagnostic::{Cause, Code, Diagnostic};
 use crate::base::source::Span;
+use crate::base::stage::Stage;
 use crate::glsl::outline::Outline;
 use crate::graft::Graft;
+
+/// The other places of one cause that a warning shows.
+const MOST_LABELS: usize = 3;
 
 /// Gathers over a whole run, since a line that one material or library compiles has been checked.
 /// `None` marks what is settled; a warning is what to say if nothing settles it.
@@ -25,7 +34,7 @@ impl UncheckedCode {
     /// Takes in a checked graft. If it was not checked in full, `is_whole` is false and it settles its lines.
     pub fn add(&mut self, graft: &Graft, coverage: &Coverage, is_whole: bool, is_swept: bool) {
         let help = match is_swept {
-            true => "the sweep never turns it on: check the spelling, or set the macro under `defines` in `variants`",
+            true => "no variant turns it on: check the spelling, or set the macro under `defines` in `variants`",
             false => "add a variant that turns it on to `variants`, or run `check --sweep`",
         };
         let unless_allowed = |warning: Diagnostic| {
@@ -33,17 +42,12 @@ impl UncheckedCode {
                 .filter(|warning| is_whole && !super::is_allowed(warning, &graft.material))
         };
         let unseen = coverage.unseen.lock().unwrap();
-        let outlines = (!unseen.is_empty()).then(|| graft.body.as_ref().map(|body| Outline::of(body)));
+        let mut warnings = BTreeMap::new();
+        for stage in Stage::ALL.into_iter().filter(|_| is_whole && !unseen.is_empty()) {
+            warnings.extend(unseen_lines(graft, stage, &coverage.lines, &unseen, help));
+        }
         for line in &coverage.lines {
-            let warning = outlines.as_ref().filter(|_| unseen.contains(line)).and_then(|outlines| {
-                let (stage, offset) =
-                    graft.body.iter().find_map(|(stage, body)| Some((stage, body.offsets_of(line).next()?)))?;
-                let guards: Vec<_> = outlines[stage].guards(offset).map(ToString::to_string).collect();
-                let mut warning =
-                    Diagnostic::new(Code::Unchecked, "no checked variant compiles this code").at(line.clone());
-                warning.notes.extend((!guards.is_empty()).then(|| format!("it is under {}", guards.join(" and "))));
-                unless_allowed(warning.help(help))
-            });
+            let warning = warnings.get(line).cloned().and_then(unless_allowed);
             settle(self.lines.entry(line.clone()).or_insert(warning.clone()), warning);
         }
         for patch in
@@ -61,22 +65,76 @@ impl UncheckedCode {
         }
     }
 
-    /// One warning for each run of lines, and for each patch that is skipped.
+    /// One warning for each condition in each file, and for each patch that is skipped.
     pub fn finish(self) -> Vec<Diagnostic> {
-        let mut runs = Vec::<Diagnostic>::new();
-        let mut is_in_run = false;
+        let mut causes = IndexMap::<_, Vec<Diagnostic>>::new();
+        let mut previous = None;
         for (line, warning) in self.lines {
-            let last = runs
-                .last_mut()
-                .filter(|last| is_in_run && warning.as_ref().is_some_and(|next| next.notes == last.notes));
-            is_in_run = warning.is_some();
-            match last.and_then(|last| last.span.as_mut()) {
-                Some(run) if is_continued_by(run, &line) => run.range.end = line.range.end,
-                _ => runs.extend(warning),
+            let Some(warning) = warning else {
+                previous = None;
+                continue;
+            };
+            let key = (line.source.path.clone(), warning.cause.clone());
+            let is_next = previous.replace(key.clone()).as_ref() == Some(&key);
+            let runs = causes.entry(key).or_default();
+            match runs.last_mut() {
+                Some(Diagnostic { code: Code::UnknownMacro, .. }) => {}
+                Some(Diagnostic { span: Some(run), .. }) if is_next && is_continued_by(run, &line) => {
+                    run.range.end = line.range.end;
+                }
+                _ => runs.push(warning),
             }
         }
-        runs.into_iter().chain(self.patches.into_values().flatten()).collect()
+        causes.into_values().filter_map(joined).chain(self.patches.into_values().flatten()).collect()
     }
+}
+
+/// What to say of each line of a stage that no program has compiled, if anything.
+fn unseen_lines(
+    graft: &Graft,
+    stage: Stage,
+    lines: &[Span],
+    unseen: &FxHashSet<Span>,
+    help: &str,
+) -> Vec<(Span, Diagnostic)> {
+    let body = &graft.body[stage];
+    let (outline, removed) = (Outline::of(body), Removed::of(graft, stage));
+    let mut compiled: Vec<_> =
+        lines.iter().filter(|line| !unseen.contains(line)).flat_map(|line| body.offsets_of(line)).collect();
+    compiled.sort_unstable();
+    let mut warnings = Vec::new();
+    // A line that only repeats what the patch replaces is as much the library's as it was before.
+    for line in lines.iter().filter(|line| unseen.contains(line) && !removed.has(tokens(line.text()))) {
+        let Some(offset) = body.offsets_of(line).next() else { continue };
+        let mut warning = Diagnostic::new(Code::Unchecked, "no checked variant compiles this code").at(line.clone());
+        // The cause is the outermost branch that is not known to be taken.
+        let around = outline.branches.iter().filter(|(_, bytes)| bytes.contains(&offset));
+        let has_compiled = |start, end| compiled.get(compiled.partition_point(|&at| at < start)).is_some_and(|&at| at < end);
+        let untaken: Vec<_> = around.filter(|(_, it)| !has_compiled(it.start, it.end)).map(|(guard, _)| guard).collect();
+        match untaken.iter().find_map(|guard| unknown_macro::excuse(graft, body, guard)) {
+            Some(Excuse::Told) => continue,
+            Some(Excuse::NewMacro(unknown)) => warning = *unknown,
+            None => {
+                let guards: Vec<_> = untaken.iter().map(ToString::to_string).collect();
+                warning.notes.extend((!guards.is_empty()).then(|| format!("it is under {}", guards.join(" and "))));
+                warning = warning.help(help).caused_by(Cause::Name(guards.into_iter().next().unwrap_or_default()));
+            }
+        }
+        warnings.push((line.clone(), warning));
+    }
+    warnings
+}
+
+/// The warning of the first run of lines that have one cause, with the others beside it.
+fn joined(runs: Vec<Diagnostic>) -> Option<Diagnostic> {
+    let more = runs.len().saturating_sub(1 + MOST_LABELS);
+    let mut runs = runs.into_iter();
+    let mut first = runs.next()?;
+    for span in runs.take(MOST_LABELS).filter_map(|run| run.span) {
+        first = first.label(span.first_line(), "nor this");
+    }
+    first.notes.extend((more > 0).then(|| format!("the same condition leaves out {more} more of its places")));
+    Some(first)
 }
 
 fn settle(known: &mut Option<Diagnostic>, new: Option<Diagnostic>) {

@@ -51,6 +51,8 @@ pub struct Proof {
     pub bearing: Vec<String>,
     /// The macros and counts that bear on the patches, and that no variant of this graft was seen to set.
     pub unseen: BTreeSet<String>,
+    /// Variants that between them have every value of every feature, both nearly alone and among many others.
+    pub sample: Vec<Variant>,
     /// Why it stopped short, if it did.
     pub unproved: Option<Unproved>,
 }
@@ -78,6 +80,7 @@ fn run(trials: &Trials, listed: &[Variant], proof: &mut Proof) -> Result<(), Unp
         let space = Space::new(graft, listed, &ground, &features, proof.bound);
         proof.features = space.varied();
         let mut search = Search::new(Survey::new(graft, &space)?, trials, &baseline);
+        proof.sample = search.survey.sample.iter().map(|point| space.variant(point)).collect();
         let outcome = search.run(may_grow);
         proof.programs += search.programs;
         let obligations = outcome?;

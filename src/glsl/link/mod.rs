@@ -1,11 +1,13 @@
 //! Links two stages as WebGL does: what they share must match, and what they use must fit the GPU.
 
+mod portable;
 mod resources;
 
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub(crate) use self::portable::{Resource, Shortfall, shortfalls};
 use super::builtin::BuiltinVariable;
 use super::problem::{Place, Problem};
 use super::tree::{Declared, Global, Interpolation, Name, Shader, Storage, TokenRange, Version};

@@ -47,7 +47,7 @@ fn exceeds<'a>(
 }
 
 /// The globals that `main` uses, itself or through its calls.
-fn reached(shader: &Shader) -> FxHashSet<&str> {
+pub(super) fn reached(shader: &Shader) -> FxHashSet<&str> {
     let mut visited = FxHashSet::default();
     let initializers = shader.globals.iter().flat_map(|global| &global.initializer);
     let mut accesses: Vec<_> = initializers.flat_map(|initializer| &initializer.accesses).collect();
@@ -61,7 +61,7 @@ fn reached(shader: &Shader) -> FxHashSet<&str> {
 }
 
 /// The sum of `size` over the scalars, vectors, matrices and samplers in a type.
-fn sum(ty: &Type, size: fn(&Type) -> u64) -> u64 {
+pub(super) fn sum(ty: &Type, size: fn(&Type) -> u64) -> u64 {
     match ty {
         Type::Array(element, length) => sum(element, size) * u64::from(*length),
         Type::Struct(definition) => definition.fields.iter().map(|field| sum(&field.ty, size)).sum(),
@@ -166,7 +166,7 @@ fn varyings(vertex: &Side, fragment: &Side) -> Option<Problem> {
 }
 
 /// The columns and the rows that a varying takes.
-fn footprint(ty: &Type) -> (usize, usize) {
+pub(super) fn footprint(ty: &Type) -> (usize, usize) {
     let width = match *ty.element() {
         Type::Matrix { columns: 2, rows: 2 } => 4,
         Type::Matrix { rows, .. } => rows.into(),
