@@ -18,7 +18,7 @@ struct Case {
     /// Words that the warnings hold.
     #[serde(default)]
     says: Vec<String>,
-    /// What the first fix puts into the file, and so the warning goes.
+    /// Text that one of their fixes puts into the file.
     fixed: Option<String>,
     /// GLSL at the top of the fragment stage.
     top: Option<String>,
@@ -32,6 +32,7 @@ struct Case {
     /// The start of the patch file.
     #[serde(default)]
     patch: String,
+    /// An effect, in place of the patch.
     effect: Option<String>,
     vertex: Option<String>,
     fragment: Option<String>,
@@ -92,7 +93,8 @@ impl Case {
         let all = serde_json::to_string_pretty(&diagnostics).unwrap();
         let is_right = diagnostics.len() == self.at.len()
             && diagnostics.iter().zip(&self.at).all(|(it, at)| it["code"] == code && starts_with(it, at))
-            && self.says.iter().chain(&self.fixed).all(|words| all.contains(words));
+            && self.says.iter().all(|words| all.contains(words))
+            && self.fixed.iter().all(|text| diagnostics.iter().any(|it| it["fixes"].to_string().contains(text)));
         (!is_right).then_some(all)
     }
 }

@@ -6,7 +6,7 @@ mod lost_place;
 mod redefinition;
 mod renamed;
 mod rewrite;
-mod room;
+pub mod room;
 mod shadow;
 mod undeclared;
 mod unknown_chunk;

@@ -64,6 +64,13 @@ impl<'a> Analysis<'a> {
         self.flow.nodes().any(|(node, _)| self.live[node] && is_named(node))
     }
 
+    /// Whether these are own sources that read the picture so far, by the name that a composer gives it. Such a pass
+    /// draws into a linear target, from targets that have no mipmaps.
+    pub fn is_pass_of_a_composer(&self) -> bool {
+        let has = |name: &str| self.flow.shader.global(name).is_some_and(|global| global.ty.has_sampler());
+        self.program.graft.base().is_none() && (has("tDiffuse") || has("inputBuffer"))
+    }
+
     /// What a built-in output holds in the end. Nothing, if the shader never names it.
     pub fn output(&self, variable: BuiltinVariable) -> Vec<NodeId> {
         let is_it = |slot| self.flow.variable(slot).global().is_some_and(|it| it.storage == Storage::Builtin(variable));

@@ -5,12 +5,14 @@
 //! edge of the branch then gets seams or sparkles, on some GPUs only. Work the value out before the branch, or name
 //! the level.
 
+use rustc_hash::FxHashSet;
+
 use super::analysis::Analysis;
 use crate::base::diagnostic::{Cause, Code, Diagnostic};
 use crate::base::source::Span;
 use crate::base::stage::Stage;
 use crate::glsl::flow::{Flow, NodeId, Op, Variation};
-use crate::glsl::{Builtin, Level, Type, Version};
+use crate::glsl::{Builtin, Dimension, Level, Type, Version};
 
 pub(super) fn check(analysis: &Analysis) -> Vec<Diagnostic> {
     let flow = &analysis.flow;
@@ -21,7 +23,7 @@ pub(super) fn check(analysis: &Analysis) -> Vec<Diagnostic> {
     for (call, node) in flow.nodes() {
         if flow[node.guard].op != Op::Start
             && analysis.live[call]
-            && let Some(values) = differentiated(flow, call)
+            && let Some(values) = differentiated(analysis, call)
             && analysis.is_own(call)
         {
             suspects.push((call, values));
@@ -36,32 +38,46 @@ pub(super) fn check(analysis: &Analysis) -> Vec<Diagnostic> {
         flow.input(source).is_none() && variation.slopes(source) && variation.differs(flow[source].guard)
     };
     suspects.retain(|&(call, values)| variation.differs(flow[call].guard) && values.iter().any(is_made_there));
-    suspects.into_iter().filter_map(|(call, _)| warning(analysis, &variation, call)).collect()
+    // The first one of each branch stands for the others.
+    let (mut calls, mut branches) = (FxHashSet::default(), FxHashSet::default());
+    let mut warnings = Vec::new();
+    for (call, _) in suspects.into_iter().filter(|&(call, _)| calls.insert(flow.offset(call))) {
+        let condition = parting(analysis, &variation, flow[call].guard);
+        if condition.is_none() || branches.insert(condition.clone()) {
+            warnings.extend(warning(analysis, call, condition));
+        }
+    }
+    warnings
 }
 
 /// The values whose derivatives a node needs.
-fn differentiated<'f>(flow: &'f Flow, node: NodeId) -> Option<&'f [NodeId]> {
+fn differentiated<'f>(analysis: &'f Analysis, node: NodeId) -> Option<&'f [NodeId]> {
+    let flow = &analysis.flow;
     match flow[node].op {
         Op::Builtin(Builtin::Dfdx | Builtin::Dfdy | Builtin::Fwidth, _) => Some(flow.data(node)),
         Op::Builtin(Builtin::Texture(lookup), _) if lookup.level == Level::Implicit => {
             let site = flow.site(node);
-            let coordinate = &site.function.expressions[site.expression?.kind.operands().nth(1)?];
+            let arguments: Vec<_> = site.expression?.kind.operands().collect();
             let (&sampler, rest) = flow.data(node).split_first()?;
-            may_have_mipmaps(flow, sampler).then(|| &rest[..coordinate.ty.components() as usize])
+            // A bias of zero or far below is how GLSL ES 1.00 asks for the top level.
+            let has_bias = arguments.len() > 2 + usize::from(lookup.offset);
+            let wants_top = has_bias && flow.constant(*rest.last()?).is_some_and(|bias| bias == 0.0 || bias <= -8.0);
+            let picks_level = !wants_top && may_have_mipmaps(flow, sampler) && !analysis.is_pass_of_a_composer();
+            picks_level.then(|| &rest[..site.function.expressions[arguments[1]].ty.components() as usize])
         }
         _ => None,
     }
 }
 
-/// Shadow maps and depth buffers have one level, so no derivative bears on what is read.
+/// Shadow maps, depth buffers and volumes have one level, so no derivative bears on what is read.
 fn may_have_mipmaps(flow: &Flow, sampler: NodeId) -> bool {
     let Some((global, _)) = flow.input(flow.source(sampler)) else { return true };
     let name = global.name.to_lowercase();
-    let is_comparing = matches!(global.ty.element(), Type::Sampler(sampler) if sampler.shadow);
-    !is_comparing && !name.contains("shadowmap") && !name.contains("depth")
+    let has_one_level = matches!(global.ty.element(), Type::Sampler(it) if it.shadow || it.dimension == Dimension::Three);
+    !has_one_level && !name.contains("shadowmap") && !name.contains("depth")
 }
 
-fn warning(analysis: &Analysis, variation: &Variation, call: NodeId) -> Option<Diagnostic> {
+fn warning(analysis: &Analysis, call: NodeId, condition: Option<Span>) -> Option<Diagnostic> {
     let flow = &analysis.flow;
     let (what, help) = match (flow[call].op, flow.shader.version) {
         (Op::Builtin(Builtin::Texture(_), _), Version::Es300) => (
@@ -76,7 +92,7 @@ fn warning(analysis: &Analysis, variation: &Variation, call: NodeId) -> Option<D
     let message = format!("{what} that neighbouring pixels may not work out");
     let mut warning =
         Diagnostic::new(Code::DivergentDerivative, message).at(analysis.own(call)?).help(help).caused_by(Cause::Text);
-    if let Some(condition) = parting(analysis, variation, flow[call].guard) {
+    if let Some(condition) = condition {
         warning = warning.label(condition, "pixels go different ways here");
     }
     Some(warning)

@@ -189,9 +189,13 @@ fn bypasses(analysis: &Analysis, feature: &Feature) -> Vec<Diagnostic> {
     if feature.key == MORPHS && !is_position_missed {
         return Vec::new();
     }
-    let (own, stock): (Vec<_>, Vec<_>) = products.into_iter().partition(|&product| analysis.is_own(product));
-
-    let mut spans: Vec<_> = own.into_iter().filter_map(|product| analysis.own(product)).collect();
+    let (mut spans, mut stock) = (Vec::new(), Vec::new());
+    for product in products {
+        match own_part(analysis, product, &marks) {
+            Some(span) => spans.push(span),
+            None => stock.push(product),
+        }
+    }
     let missed = stock.into_iter().chain(if is_position_missed { position } else { Vec::new() });
     let behind_missed = flow.behind(missed, |node| flow.data(node));
     if spans.is_empty() {
@@ -202,6 +206,14 @@ fn bypasses(analysis: &Analysis, feature: &Feature) -> Vec<Diagnostic> {
         return Vec::from_iter(span.map(|span| feature.warning(span, "`gl_Position` leaves out")));
     }
     spans.into_iter().map(|span| feature.warning(span, "this leaves out")).collect()
+}
+
+/// A product that the user wrote, or the matrix that the user hands to a function of the library's.
+fn own_part(analysis: &Analysis, product: NodeId, marks: &PerNode<u32>) -> Option<Span> {
+    let flow = &analysis.flow;
+    let sources = flow.data(product).iter().map(|&scalar| flow.source(scalar));
+    let mut matrices = sources.filter(|&source| flow.input(source).is_some() && marks[source] == MODEL_MATRIX);
+    analysis.own(product).or_else(|| matrices.find_map(|matrix| analysis.own(matrix)))
 }
 
 fn marks(analysis: &Analysis, feature: &Feature) -> PerNode<u32> {

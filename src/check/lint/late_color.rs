@@ -48,7 +48,7 @@ pub(super) fn check(vertex: &Analysis, analysis: &Analysis, is_listed: bool) -> 
     }
     let conversion = flow.nodes().map(|(node, _)| node).find(|&node| callee(flow, node) == Some(CONVERSION));
     // A base that converts nothing draws data, such as depths or normals.
-    if conversion.is_none() && kind.base().is_some() {
+    if conversion.is_none() && (kind.base().is_some() || analysis.is_pass_of_a_composer()) {
         return None;
     }
     let mut search = Search { analysis, colors: listed_colors(program), after: conversion };

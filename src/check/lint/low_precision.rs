@@ -59,7 +59,7 @@ fn warning(analysis: &Analysis, operation: NodeId, side: usize, value: f32) -> O
     }
     let constant = &function.expressions[expression.kind.operands().nth(side)?];
     let span = analysis.program.own(&shader.place(function, constant.span))?;
-    let message = format!("{value} is too large for arithmetic at `{precision}`, which has 16 bits on phones");
+    let message = format!("this constant is too large for arithmetic at `{precision}`, which has 16 bits on phones");
     let default = if scalar == Scalar::Float { "float" } else { "int" };
     let help = format!("declare an operand `highp`, or set `precision highp {default};`");
     Some(Diagnostic::new(Code::LowPrecision, message).at(span).help(help).caused_by(Cause::Text))
@@ -75,6 +75,8 @@ fn precision(shader: &Shader, function: &Declared<Function>, expression: &Expr) 
     let of = |operand| precision(shader, function, &function.expressions[operand]);
     match expression.kind {
         ExprKind::Local(local) => function.locals[local.0 as usize].precision,
+        // GLSL ES 1.00 promises only `mediump`, and nobody can declare it otherwise.
+        ExprKind::Global(ref global) if global.name == "gl_FragCoord" => Some(Precision::High),
         ExprKind::Global(ref global) => global.precision,
         ExprKind::Field(base, field) => match &function.expressions[base].ty {
             Type::Struct(definition) => definition.fields[field as usize].precision,

@@ -6,10 +6,8 @@
 use crate::base::diagnostic::{Cause, Code, Diagnostic};
 use crate::base::source::Span;
 use crate::check::Program;
+use crate::check::help::room;
 use crate::glsl::{Resource, Shader, Shortfall};
-
-/// The takers that are named, of the user's and of the others.
-const MOST_NAMED: usize = 16;
 
 /// `elsewhere` is the place to point at if the user declares none of what takes the room.
 pub(super) fn warning(
@@ -19,35 +17,14 @@ pub(super) fn warning(
     elsewhere: Option<Span>,
 ) -> Option<Diagnostic> {
     let Shortfall { resource, needed, promised, .. } = *shortfall;
-    let (mut own, mut others, mut largest) = (Vec::new(), Vec::new(), None);
-    for &(global, share) in &shortfall.takers {
-        let place = shader.place(global, global.span);
-        let name = &global.name;
-        let entry = if share > 1 { format!("`{name}` ({share})") } else { format!("`{name}`") };
-        match program.own(&place) {
-            Some(span) => {
-                own.push(entry);
-                largest.get_or_insert(span);
-            }
-            None => others.push(entry),
-        }
-    }
+    let takers = shortfall.takers.iter();
+    let takers: Vec<_> = takers.map(|&(it, share)| (it.name.to_string(), share, shader.place(it, it.span))).collect();
+    let largest_own = takers.iter().find_map(|(.., place)| program.own(place));
     let (stage, unit) = (shader.stage, resource.name());
     let message = format!("the {stage} shader needs {needed} {unit}, and WebGL 2 promises only {promised}");
-    let mut warning = Diagnostic::new(Code::PortableLimit, message)
-        .at(largest.or(elsewhere)?)
-        .help(advice(resource))
-        .caused_by(Cause::Resource(unit));
-    for (whose, mut takers) in [("yours", own), ("the library's", others)] {
-        if takers.len() > MOST_NAMED {
-            let rest = takers.split_off(MOST_NAMED).len();
-            takers.push(format!("{rest} more"));
-        }
-        if !takers.is_empty() {
-            warning = warning.note(format!("{whose}: {}", takers.join(", ")));
-        }
-    }
-    Some(warning)
+    let mut warning = Diagnostic::new(Code::PortableLimit, message).at(largest_own.or(elsewhere)?);
+    warning.notes.extend(room::explain(unit, &takers, program));
+    Some(warning.help(advice(resource)).caused_by(Cause::Resource(unit)))
 }
 
 fn advice(resource: Resource) -> &'static str {

@@ -37,7 +37,11 @@ pub(super) fn removing_edit(graft: &Graft, stage: Stage, word: &str) -> Option<S
         _ => None,
     });
     let edit = graft.edits().filter(|edit| edit.stages.contains(&stage)).nth(removals.max()?.checked_sub(1)?)?;
-    Some(edit.headline()).filter(is_own)
+    // Empty quotes say less than the name of what is gone.
+    let headline = edit.headline();
+    let is_blank = headline.text().trim_matches(['"', '\'', ' ']).is_empty();
+    let place = edit.place.steps().flatten().last().filter(|_| is_blank);
+    Some(place.map_or(headline, |needle| needle.span.clone())).filter(is_own)
 }
 
 /// Where code that has `word` is missing: at the edit that took it out, or in the `main` of own sources.

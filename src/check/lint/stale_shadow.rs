@@ -77,9 +77,18 @@ fn culprit(graft: &Graft, stage: Stage, coverage: &Coverage) -> Option<Span> {
         let origin = |token: &Range<usize>| body.origin(token.start..statement[statement.len() - 1].end);
         let own = statement[at..].iter().filter_map(origin).find(is_compiled_patch)?;
         // A patch that replaces a chunk often repeats a statement of it, which then moves nothing.
-        let is_restated = stage == Stage::Vertex && removed.has(words);
+        let is_restated = stage == Stage::Vertex && (is_usual_projection(&words) || removed.has(words));
         (!is_restated).then_some(own)
     })
+}
+
+/// Whether a statement only takes the position through the matrices, as the shadow programs do too.
+fn is_usual_projection(words: &[&str]) -> bool {
+    let is_usual = |word: &str| {
+        matches!(word, "projectionMatrix" | "modelViewMatrix" | "instanceMatrix" | "position" | "vec3" | "vec4")
+            || matches!(word, "=" | "*" | "(" | ")" | "," | "1.0" | "1.")
+    };
+    words.iter().all(|word| is_usual(word) || POSITIONS.contains(word))
 }
 
 /// Whether the variable at `at` is assigned to, or is handed to a function that has an `out` parameter.
