@@ -166,6 +166,7 @@ fn a_shader_whose_calls_multiply_is_checked_without_being_followed() {
         shader += &format!("float f{level}( float x ) {{ return f{0}( x ) + f{0}( x + 1.0 ); }}\n", level - 1);
     }
     shader += "void main() { float unset; gl_Position = vec4( f59( unset ) ); }";
-    let run = Folder::with(&[("a.vert", &shader)]).run(["check", "--format", "json", "--target", "glsl", "a.vert"]);
-    assert!(run.succeeds().diagnostics().is_empty());
+    let project = "[materials.it]\nvertex = 'a.vert'\nfragment = 'a.frag'\nvariants = { fog = false }";
+    let folder = Folder::with(&[("shadergraft.toml", project), ("a.vert", &shader), ("a.frag", PLAIN_FRAGMENT)]);
+    assert!(folder.run(["check", "--format", "json", "--target", "glsl"]).succeeds().diagnostics().is_empty());
 }

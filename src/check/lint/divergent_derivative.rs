@@ -32,7 +32,7 @@ pub(super) fn check(analysis: &Analysis) -> Vec<Diagnostic> {
     if suspects.is_empty() {
         return Vec::new();
     }
-    let variation = flow.variation();
+    let variation = flow.variation(analysis.program.setup.points || analysis.uses(&["gl_PointCoord"]));
     let is_made_there = |&value: &NodeId| {
         let source = flow.source(value);
         flow.input(source).is_none() && variation.slopes(source) && variation.differs(flow[source].guard)
@@ -73,7 +73,7 @@ fn differentiated<'f>(analysis: &'f Analysis, node: NodeId) -> Option<&'f [NodeI
 fn may_have_mipmaps(flow: &Flow, sampler: NodeId) -> bool {
     let Some((global, _)) = flow.input(flow.source(sampler)) else { return true };
     let name = global.name.to_lowercase();
-    let has_one_level = matches!(global.ty.element(), Type::Sampler(it) if it.shadow || it.dimension == Dimension::Three);
+    let has_one_level = matches!(global.ty.element(), Type::Sampler(it) if it.shadow || it.dimension == Dimension::D3);
     !has_one_level && !name.contains("shadowmap") && !name.contains("depth")
 }
 

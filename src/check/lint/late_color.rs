@@ -53,9 +53,10 @@ pub(super) fn check(vertex: &Analysis, analysis: &Analysis, is_listed: bool) -> 
     }
     let mut search = Search { analysis, colors: listed_colors(program), after: conversion };
     search.colors.extend(colored_varyings(vertex, &search.colors));
-    let channels = flow.outputs.iter().filter(|(slot, _)| {
-        slot.component < 3 && flow.variable(*slot).global().is_some_and(is_first_color_output)
-    });
+    let channels = flow
+        .outputs
+        .iter()
+        .filter(|(slot, _)| slot.component < 3 && flow.variable(*slot).global().is_some_and(is_first_color_output));
     let entry = search.color(channels.map(|&(_, value)| value))?;
     let span = analysis.own(entry)?;
 
@@ -64,7 +65,8 @@ pub(super) fn check(vertex: &Analysis, analysis: &Analysis, is_listed: bool) -> 
     let call = format!("`{CONVERSION}( vec4( color, 1.0 ) )`");
     if let Some(conversion) = conversion {
         let origin = analysis.origin(conversion);
-        let place = graft.catalog.chunk_at(&origin).map_or("the conversion".into(), |chunk| format!("`{}`", chunk.name));
+        let place =
+            graft.catalog.chunk_at(&origin).map_or("the conversion".into(), |chunk| format!("`{}`", chunk.name));
         let help = format!("put it in before {place}, or convert it with {call}");
         return Some(warning("after the conversion").help(help).fixes(converting(analysis, entry)));
     }
@@ -87,9 +89,8 @@ pub(super) fn check(vertex: &Analysis, analysis: &Analysis, is_listed: bool) -> 
 /// Converts a colour where it is read, unless that read is also a write.
 fn converting(analysis: &Analysis, read: NodeId) -> Option<Fix> {
     let flow = &analysis.flow;
-    let is_written_there = |(node, _): (NodeId, _)| {
-        matches!(flow[node].op, Op::Write { .. }) && flow.offset(node) == flow.offset(read)
-    };
+    let is_written_there =
+        |(node, _): (NodeId, _)| matches!(flow[node].op, Op::Write { .. }) && flow.offset(node) == flow.offset(read);
     let (before, after) = match flow.site(read).expression?.ty {
         _ if flow.nodes().any(is_written_there) => return None,
         Type::Vector(_, 3) => (format!("{CONVERSION}( vec4( "), ", 1.0 ) ).rgb"),

@@ -36,7 +36,10 @@ pub(super) fn check(analysis: &Analysis) -> Vec<Diagnostic> {
 /// A bound or a comparison works with a large constant too.
 fn is_arithmetic(op: Op) -> bool {
     use BinaryOp::{Add, Divide, Multiply, Remainder, Subtract};
-    matches!(op, Op::Binary(Add | Subtract | Multiply | Divide | Remainder) | Op::Builtin(Builtin::Dot | Builtin::Mod, _))
+    matches!(
+        op,
+        Op::Binary(Add | Subtract | Multiply | Divide | Remainder) | Op::Builtin(Builtin::Dot | Builtin::Mod, _)
+    )
 }
 
 /// The greatest size that 16 bits hold well.

@@ -92,7 +92,8 @@ impl Review<'_> {
     /// The variant without the features that a warning can do without. A proof packs many into each.
     fn witness(&self, graft: &Graft, seen: &Seen, sought: &Identity) -> Variant {
         let mut variant = seen.variant.clone();
-        for key in seen.variant.features.keys().filter(|key| !seen.is_listed && graft.material.key_span(key).is_none()) {
+        for key in seen.variant.features.keys().filter(|key| !seen.is_listed && graft.material.key_span(key).is_none())
+        {
             let mut smaller = variant.clone();
             smaller.features.shift_remove(key);
             let has_it =
@@ -115,11 +116,14 @@ impl Review<'_> {
                 for (stage, shader) in shaders.iter() {
                     for shortfall in glsl::shortfalls(shader) {
                         let key = (stage, shortfall.resource);
-                        if reported.contains(&key) || stock.as_ref().is_some_and(|it| runs_short(it, seen, key, checker)) {
+                        if reported.contains(&key)
+                            || stock.as_ref().is_some_and(|it| runs_short(it, seen, key, checker))
+                        {
                             continue;
                         }
                         reported.insert(key);
-                        if let Some(warning) = portable_limit::warning(program, shader, &shortfall, first_change(graft)) {
+                        if let Some(warning) = portable_limit::warning(program, shader, &shortfall, first_change(graft))
+                        {
                             self.keep(graft.present(warning, Some(stage), Some(&seen.variant)));
                         }
                     }
@@ -204,7 +208,8 @@ fn remake<T>(
     visit: impl FnOnce(Remade) -> T,
 ) -> Option<T> {
     let program = Program::assemble(graft, variant, setup).ok()?;
-    let compiled = Stages::from_fn(|stage| checker.compiler.compile_in(setup.webgl, stage, &program.shaders[stage].text));
+    let compiled =
+        Stages::from_fn(|stage| checker.compiler.compile_in(setup.webgl, stage, &program.shaders[stage].text));
     let shaders = Stages::try_from_fn(|stage| compiled[stage].shader.as_deref().ok_or(())).ok()?;
     let fingerprints = compiled.as_ref().map(|compiled| compiled.fingerprint);
     Some(visit(Remade { program: &program, shaders, fingerprints }))

@@ -109,8 +109,10 @@ fn unseen_lines(
         let mut warning = Diagnostic::new(Code::Unchecked, "no checked variant compiles this code").at(line.clone());
         // The cause is the outermost branch that is not known to be taken.
         let around = outline.branches.iter().filter(|(_, bytes)| bytes.contains(&offset));
-        let has_compiled = |start, end| compiled.get(compiled.partition_point(|&at| at < start)).is_some_and(|&at| at < end);
-        let untaken: Vec<_> = around.filter(|(_, it)| !has_compiled(it.start, it.end)).map(|(guard, _)| guard).collect();
+        let has_compiled =
+            |start, end| compiled.get(compiled.partition_point(|&at| at < start)).is_some_and(|&at| at < end);
+        let untaken: Vec<_> =
+            around.filter(|(_, it)| !has_compiled(it.start, it.end)).map(|(guard, _)| guard).collect();
         match untaken.iter().find_map(|guard| unknown_macro::excuse(graft, body, guard)) {
             Some(Excuse::Told) => continue,
             Some(Excuse::NewMacro(unknown)) => warning = *unknown,

@@ -75,7 +75,8 @@ fn is_new(absence: &Absence) -> bool {
 fn absence(graft: &Graft, name: &str) -> Option<Absence> {
     let absence = history::absence(Namespace::Switch, name, Some(graft.catalog.library.revision()?))?;
     let is_in_text = |body: &Traced| {
-        outline::directives(body).any(|line| line.name == "define" && line.rest.split([' ', '\t', '(']).next() == Some(name))
+        outline::directives(body)
+            .any(|line| line.name == "define" && line.rest.split([' ', '\t', '(']).next() == Some(name))
     };
     let is_defined = graft.subject.defines.contains_key(name)
         || graft.material.key_span(&format!("defines.{name}")).is_some()
@@ -107,7 +108,8 @@ fn warning(graft: &Graft, test: &Test, absence: &Absence) -> Diagnostic {
         .note(absence.describe())
         .caused_by(Cause::Name(test.name.into()));
     let [relative] = absence.relatives[..] else {
-        return warning.help("test what this release has, or keep the edit to the releases that have it with `versions`");
+        return warning
+            .help("test what this release has, or keep the edit to the releases that have it with `versions`");
     };
     let either = format!("defined( {} ) || defined( {relative} )", test.name);
     let warning = warning.help(format!("to serve both, test `{either}`"));

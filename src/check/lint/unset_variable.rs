@@ -49,7 +49,8 @@ fn warning(analysis: &Analysis, slot: Slot, read: Span) -> Diagnostic {
     };
     warning = warning.label(declared, "declared here with no value");
     if is_out_parameter(variable) {
-        let fix = declaration.as_ref().and_then(out_before).map(|out| Fix::guess("write `inout`").replace(out, "inout"));
+        let fix =
+            declaration.as_ref().and_then(out_before).map(|out| Fix::guess("write `inout`").replace(out, "inout"));
         let help = format!("an `out` parameter does not get its argument's value; make `{name}` `inout`");
         return warning.help(help).fixes(fix);
     }

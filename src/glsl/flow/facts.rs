@@ -50,11 +50,11 @@ impl Flow<'_> {
         marks
     }
 
-    /// What may differ between neighbouring pixels of one triangle.
-    pub fn variation(&self) -> Variation {
+    /// What may differ between neighbouring pixels of one triangle, or of one point, across which a varying is constant.
+    pub fn variation(&self, is_point: bool) -> Variation {
         Variation(self.spread(|node, marks| {
             let is_varying = self.input(node).is_some_and(|(global, _)| match global.storage {
-                Storage::Input => global.interpolation != Interpolation::Flat,
+                Storage::Input => !is_point && global.interpolation != Interpolation::Flat,
                 Storage::Builtin(BuiltinVariable::FragCoord | BuiltinVariable::PointCoord) => true,
                 _ => false,
             });
