@@ -15,6 +15,7 @@ import { sourceOf } from './ids.js';
  * @property {string} id
  * @property {number} version Counts the changes of its files.
  * @property {Promise<boolean>} [update] The work on the newest change.
+ * @property {Promise<Answer>} [proof] The newest that was asked for.
  * @property {Set<string>} dependencies
  * @property {string} [module] The last good one, which pages have.
  * @property {Fault} [error]
@@ -51,7 +52,7 @@ export class DevServer {
   async load(id) {
     const served = this.#served.get(id) ?? this.#serve(id);
     for (let awaited; awaited !== served.update; ) await (awaited = served.update);
-    if (!served.module) throw served.error;
+    if (served.error && !served.module) throw Object.assign(new Error(), payloadOf(served.error));
     return `${served.module}\nif (import.meta.hot) import.meta.hot.accept();\n`;
   }
 
@@ -124,8 +125,10 @@ export class DevServer {
     const { version } = served;
     const isStale = () => served.version !== version || !this.#served.has(served.id);
     await sleep(PAUSE, undefined, { ref: false });
+    // Proofs would otherwise queue up behind a slow one.
+    await served.proof;
     if (isStale()) return;
-    const answer = await this.#ask(sourceOf(served.id), 'prove');
+    const answer = await (served.proof = this.#ask(sourceOf(served.id), 'prove'));
     if (isStale()) return;
 
     const warnings = warningsOf(answer).join('\n\n');

@@ -6,6 +6,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
 use std::sync::{Mutex, mpsc};
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::base::diagnostic::{Code, Colors, Diagnostic, Error, Result};
@@ -15,10 +16,23 @@ use crate::driver::{Build, Job, Mode, Session};
 use crate::emit::esm;
 use crate::project::{Project, Target};
 
-/// Asks for one module.
 #[derive(Deserialize)]
 struct Request {
     id: u64,
+    #[serde(flatten)]
+    question: Question,
+}
+
+#[derive(Serialize)]
+struct Reply<'a> {
+    id: u64,
+    #[serde(flatten)]
+    answer: &'a Answer,
+}
+
+/// Asks for one module.
+#[derive(PartialEq, Eq, Hash, Deserialize)]
+struct Question {
     /// A project file, or a lone effect.
     path: PathBuf,
     /// A lone effect has only one.
@@ -27,7 +41,7 @@ struct Request {
     purpose: Purpose,
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Purpose {
     /// A module for a dev server, as soon as possible. It takes hot updates.
@@ -40,7 +54,9 @@ enum Purpose {
 
 #[derive(Default, Serialize)]
 struct Answer {
-    id: u64,
+    /// What it was made from.
+    #[serde(skip)]
+    files: Files,
     /// Both are absent if there is an error.
     module: Option<String>,
     types: Option<String>,
@@ -60,39 +76,47 @@ struct Shown {
 /// Serves until the input closes. Proofs take a thread of their own, so that a save never waits for one.
 pub fn serve(session: &'static Session, input: impl BufRead, output: impl Write + Send + 'static) -> Result<()> {
     let output: &Mutex<_> = Box::leak(Box::new(Mutex::new(output)));
-    let reply = move |request: &Request| {
-        let line = serde_json::to_string(&answer(session, request)).expect("an answer is JSON");
+    let reply = move |id: u64, answer: &Answer| {
+        let line = serde_json::to_string(&Reply { id, answer }).expect("an answer is JSON");
         let mut output = output.lock().unwrap();
         // If the plugin has gone, the input ends too.
         let _ = writeln!(output, "{line}").and_then(|()| output.flush());
     };
     let (proofs, queue) = mpsc::channel::<Request>();
     std::thread::spawn(move || {
-        for request in queue {
-            threads::run_aside(|| reply(&request));
+        for Request { id, question } in queue {
+            reply(id, &threads::run_aside(|| answer(session, &question)));
         }
     });
 
+    // esbuild asks for every module in each rebuild, and a framework may bundle one for both server and browser.
+    let mut answers = FxHashMap::<Question, Answer>::default();
     for line in input.lines().map_while(std::result::Result::ok) {
         let request: Request = serde_json::from_str(&line).map_err(|error| {
             let fault = Diagnostic::new(Code::Usage, format!("cannot read the plugin's request: {error}"));
             fault.help("the binary and the npm package have to be of the same version")
         })?;
-        if request.purpose == Purpose::Prove {
+        if request.question.purpose == Purpose::Prove {
             let _ = proofs.send(request);
-        } else {
-            session.refresh();
-            threads::run(|| reply(&request));
+            continue;
         }
+        // The session's own files are those of the libraries.
+        if session.has_changed() {
+            session.refresh();
+            answers.clear();
+        }
+        answers.retain(|question, answer| *question != request.question || !answer.files.has_changed());
+        let entry = answers.entry(request.question);
+        reply(request.id, entry.or_insert_with_key(|question| threads::run(|| answer(session, question))));
     }
     Ok(())
 }
 
-fn answer(session: &Session, request: &Request) -> Answer {
+fn answer(session: &Session, question: &Question) -> Answer {
     let files = session.files.fork();
-    let mut answer = Answer { id: request.id, ..Answer::default() };
+    let mut answer = Answer { files: files.clone(), ..Answer::default() };
     // A panic has been printed, and the plugin must not be left waiting.
-    let outcome = panic::catch_unwind(AssertUnwindSafe(|| compile(session, request, &files, &mut answer)));
+    let outcome = panic::catch_unwind(AssertUnwindSafe(|| compile(session, question, &files, &mut answer)));
     let diagnostics = match outcome {
         Ok(Ok(diagnostics) | Err(Error { diagnostics, .. })) => diagnostics,
         Err(_) => vec![Diagnostic::new(Code::Usage, "shadergraft has failed on this file; please report it")],
@@ -108,12 +132,12 @@ fn answer(session: &Session, request: &Request) -> Answer {
 }
 
 /// Puts the module into the answer if the material passes, and gives the diagnostics.
-fn compile(session: &Session, request: &Request, files: &Files, answer: &mut Answer) -> Result<Vec<Diagnostic>> {
-    let project = Project::read(&request.path, files)?;
-    let name = request.material.as_deref().or(project.material_names().next()).unwrap_or_default();
-    let is_quick = request.purpose == Purpose::Serve;
+fn compile(session: &Session, question: &Question, files: &Files, answer: &mut Answer) -> Result<Vec<Diagnostic>> {
+    let project = Project::read(&question.path, files)?;
+    let name = question.material.as_deref().or(project.material_names().next()).unwrap_or_default();
+    let is_quick = question.purpose == Purpose::Serve;
     let job = Job {
-        targets: Some(vec![request.target]),
+        targets: Some(vec![question.target]),
         materials: vec![name.to_owned()],
         sweep: !is_quick && project.material(name)?.variants.is_none(),
         is_quick,

@@ -52,7 +52,7 @@ test('the module of a short patch is small, minified and gzipped', async (t) => 
 
 test('a module has an included file once, without its comments', () => {
   const module = app.read('latest/noisy.js');
-  assert.equal(module.split('1.79284291400159').length, 3, 'the float and the vec4 form of one function');
+  for (const head of ['taylorInvSqrt(in vec4 r)', 'snoise(in vec3 v)']) assert.equal(module.split(head).length, 2, head);
   assert.doesNotMatch(module, /contributors:/);
 });
 

@@ -1,6 +1,9 @@
 //! Writes what a module's data repeats only once: programs, edits, strings, and the functions of an included file.
 
+use std::sync::LazyLock;
+
 use indexmap::IndexSet;
+use regex::Regex;
 use rustc_hash::FxHashMap;
 
 use super::code::Code;
@@ -100,7 +103,10 @@ fn glsl_of(code: &Code) -> &str {
     if let Code::Glsl(glsl) = code { glsl } else { "" }
 }
 
-/// The text in pieces that each end with a function.
+/// The text in pieces that each end with a function, which may be on one line.
 fn paragraphs(glsl: &str) -> impl Iterator<Item = &str> {
-    glsl.split_inclusive("\n}")
+    static END: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?m)^(\S.*)?\}$").unwrap());
+    let mut start = 0;
+    let ends = END.find_iter(glsl).map(|end| end.end()).chain([glsl.len()]);
+    ends.map(move |end| &glsl[std::mem::replace(&mut start, end)..end]).filter(|paragraph| !paragraph.is_empty())
 }

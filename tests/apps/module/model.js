@@ -7,7 +7,7 @@ import * as THREE from 'three';
 import * as green from './dist/green.js';
 import * as lift from './dist/lift.js';
 
-const [MESHES, ROWS, STEPS] = [3, 3, 150];
+const [MESHES, ROWS, STEPS] = [3, 3, 100];
 const SEEDS = [1, 2, 3, 4];
 
 const renderer = new THREE.WebGLRenderer();

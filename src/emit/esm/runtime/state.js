@@ -75,6 +75,7 @@ function wrapClone(inner) {
     }
     clone[STATE] = state;
     clone.defines = { ...this.defines };
+    keepThroughCopies(clone);
     return refreshLayers(clone);
   };
 }

@@ -60,8 +60,10 @@ function installHooks(material) {
   intercept(material, 'customProgramCacheKey', wrapKey);
 }
 
-/** @type {(inner: Function, host: any) => Function} */
-function wrapHook(inner, host) {
+/** @type {(given: any, host: any) => Function} */
+function wrapHook(given, host) {
+  // Another material's wrapper would bring that one's key into this one's.
+  const inner = given?.[STATE] ?? given;
   /** @type {(this: any, shader: any, renderer: unknown) => void} */
   function hook(shader, renderer) {
     const material = this?.[STATE] ? this : host;
@@ -80,9 +82,7 @@ function wrapHook(inner, host) {
     state.updateShadows?.();
   }
   // three.js tells programs apart by their hook's text, which is the same in every module.
-  hook.toString = () => inner + keyOf(host);
-  hook.inner = inner;
-  return hook;
+  return Object.assign(hook, { toString: () => inner + keyOf(host), [STATE]: inner });
 }
 
 /** @type {(inner: Function | undefined, host: any) => Function} */
@@ -119,7 +119,7 @@ function setDefines(material, state, given) {
 /** @type {(material: any) => any} */
 export function copyMaterial(material) {
   const copy = material.clone();
-  if ((copy.onBeforeCompile.inner ?? copy.onBeforeCompile) === Material.prototype.onBeforeCompile) {
+  if ((copy.onBeforeCompile[STATE] ?? copy.onBeforeCompile) === Material.prototype.onBeforeCompile) {
     for (const name of ['onBeforeCompile', 'customProgramCacheKey', 'onBeforeRender']) copy[name] = material[name];
   }
   copy.defines = { ...material.defines };
