@@ -17,6 +17,8 @@ export const EFFECT = /\.graft\.glsl(\?nodes)?$/;
 export const VIRTUAL = /^virtual:shadergraft\/([^?]+)(\?nodes)?$/;
 /** What the plugin loads. `?raw`, `?url` and the like are the bundler's. */
 export const LOADED = /\.graft\.glsl(\?nodes)?$|[?&]shadergraft(=|&|$)/;
+/** The files of those ids, for a bundler whose filters do not see a query. */
+export const LOADED_FILE = /\.graft\.glsl$|\.toml$/;
 
 const PROJECT_FILE = 'shadergraft.toml';
 
@@ -49,7 +51,7 @@ export function sourceOf(id) {
  */
 export function resolveVirtual(request, importer, root, project) {
   const [, material, nodes] = VIRTUAL.exec(request) ?? [];
-  const file = project ? namedProject(resolve(root, project)) : nearestProject(importer ? dirname(importer) : root);
+  const file = project ? namedProject(resolve(root, project)) : nearestProject(resolve(root, dirname(importer ?? '')));
   if (!file) {
     const looked = project ? `"${project}" is not a project` : `there is no ${PROJECT_FILE} above the importing file`;
     throw new Error(`cannot import ${request}: ${looked}. Say where it is, as in shadergraft({ project: 'shaders' }).`);

@@ -4,7 +4,7 @@ import { createUnplugin } from 'unplugin';
 import { Compiler, errorOf, warningsOf } from './compiler.js';
 import { usesTypeScript, writeDeclarations } from './declarations.js';
 import { DevServer, isFile } from './dev-server.js';
-import { EFFECT, idOf, LOADED, resolveVirtual, sourceOf, VIRTUAL } from './ids.js';
+import { EFFECT, idOf, LOADED, LOADED_FILE, resolveVirtual, sourceOf, VIRTUAL } from './ids.js';
 
 /** @import { Purpose } from './compiler.js' */
 /** @import { Source } from './ids.js' */
@@ -60,8 +60,9 @@ export const plugin = createUnplugin((/** @type {Options | undefined} */ options
     name: 'shadergraft',
     enforce: 'pre',
     load: {
-      filter: { id: LOADED },
+      filter: { id: isWebpack ? LOADED_FILE : LOADED },
       async handler(id) {
+        if (!LOADED.test(id)) return null;
         if (devServer) return devServer.load(id);
         const isHot = isWebpack && meta.webpack.compiler.options.mode === 'development';
         const answer = await compile(sourceOf(id), isHot ? 'serve' : 'bundle');
@@ -101,25 +102,37 @@ export const plugin = createUnplugin((/** @type {Options | undefined} */ options
     },
     esbuild: {
       loader: 'js',
-      onLoadFilter: /\.graft\.glsl$|\.toml$/,
+      onLoadFilter: LOADED_FILE,
       setup(build) {
         root = build.initialOptions.absWorkingDir ?? root;
         build.onResolve({ filter: /^virtual:shadergraft\// }, ({ path: request, importer }) => {
-          const [path, query] = resolveVirtual(request, importer, root, options.project).split('?');
-          return { path, suffix: `?${query}` };
+          try {
+            const [path, query] = resolveVirtual(request, importer, root, options.project).split('?');
+            return { path, suffix: `?${query}` };
+          } catch (error) {
+            // What is thrown would be shown at a line of esbuild's, and not at the import.
+            return { errors: [{ text: /** @type {Error} */ (error).message }] };
+          }
         });
       },
     },
     webpack(compiler) {
-      // webpack takes `virtual:` for the scheme of a URL, and asks no resolver about it.
       compiler.hooks.normalModuleFactory.tap('shadergraft', (factory) => {
+        // webpack takes `virtual:` for the scheme of a URL, and asks no resolver about it.
         factory.hooks.beforeResolve.tap('shadergraft', (data) => {
           if (!VIRTUAL.test(data.request)) return;
           data.request = resolveVirtual(data.request, data.contextInfo.issuer, root, options.project);
         });
+        // An app's rules for all its `.glsl` or `.toml` files are not for these modules.
+        factory.hooks.afterResolve.tap('shadergraft', ({ createData: module }) => {
+          if (!LOADED.test(module.resource ?? '')) return;
+          module.loaders = module.loaders?.filter(({ options }) => Object(options).plugin?.name === 'shadergraft');
+        });
       });
-      // The last rule that gives a type wins, as over one that makes every `.glsl` file a string.
-      compiler.options.module.rules.push({ test: /\.graft\.glsl$/, resourceQuery: /^(\?nodes)?$/, type: 'javascript/auto' });
+      // The last rule that gives a type wins.
+      const type = 'javascript/auto';
+      compiler.options.module.rules.push({ test: LOADED_FILE, resourceQuery: /^\?shadergraft=/, type });
+      compiler.options.module.rules.push({ test: EFFECT, resourceQuery: /^(\?nodes)?$/, type });
     },
   };
 });

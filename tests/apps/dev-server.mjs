@@ -20,8 +20,8 @@ test('saves reach the page', async (t) => {
     const { loads } = tab;
 
     await t.test('vite-plugin-glsl keeps the other files', async () => {
-      const read = async () => (await import('/lib/blue.glsl?import')).default;
-      await tab.until(read, /^float blue/);
+      app.write('plain.glsl', 'float plain;');
+      await tab.until(async () => (await import('/plain.glsl?import')).default, /^float plain/);
     });
 
     await t.test('an included file and a patch of the project are followed', async () => {

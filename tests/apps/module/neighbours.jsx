@@ -7,7 +7,10 @@ import * as THREE from 'three';
 import CustomShaderMaterial from 'three-custom-shader-material/vanilla';
 import font from 'three-r160/examples/fonts/ttf/kenpixel.ttf';
 import { CSM } from 'three/addons/csm/CSM.js';
+import { OutlinePass } from 'three/addons/postprocessing/OutlinePass.js';
+import { SSAOPass } from 'three/addons/postprocessing/SSAOPass.js';
 import { Text } from 'troika-three-text';
+import * as everywhere from './latest/everywhere.js';
 import * as mark from './latest/mark.js';
 import * as raise from './latest/raise.js';
 import * as sunlit from './latest/sunlit.js';
@@ -76,6 +79,22 @@ for (const [kind, module] of Object.entries({ 'a patch': mark, 'an effect': rais
     expectPicture(stage.draw(got), stage.draw(wanted), stock);
   };
 }
+
+cases['the override materials of passes take an effect too'] = () => {
+  const [stage, mesh] = [new Stage(), ball()];
+  stage.scene.remove(stage.wall);
+  const { uniforms } = everywhere.applyTo(mesh, { tint: 'white' });
+  const { normalMaterial } = new SSAOPass(stage.scene, stage.camera, 8, 8);
+  const { depthMaterial } = new OutlinePass(new THREE.Vector2(8, 8), stage.scene, stage.camera);
+  // Packed into colours, the least difference in depth would be a large one.
+  depthMaterial.depthPacking = THREE.BasicDepthPacking;
+  for (const material of [normalMaterial, depthMaterial]) {
+    stage.scene.overrideMaterial = material;
+    const [stock, wanted] = [stage.draw(mesh), stage.draw(ball().translateZ(0.5))];
+    everywhere.apply(material, uniforms);
+    expectPicture(stage.draw(mesh), wanted, stock);
+  }
+};
 
 // These come last, since the addon changes `ShaderChunk` for good.
 for (const isFirst of [false, true]) {
