@@ -1,5 +1,8 @@
 //! `import`, on hooks in each style that people write.
 
+mod folder;
+mod forms;
+
 use crate::support::{Folder, Run, repository, three};
 
 const SHIFT: &str = "shader.vertexShader = shader.vertexShader.replace('#include <begin_vertex>', '$&\\nshifted();');";

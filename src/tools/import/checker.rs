@@ -7,6 +7,7 @@ use crate::base::diagnostic::Diagnostic;
 use crate::base::files::{Disk, Files, Overlay};
 use crate::base::source::{Source, Span};
 use crate::driver::{Job, Session};
+use crate::glsl::lex;
 use crate::project::{Project, Target};
 
 pub struct Checker {
@@ -40,12 +41,22 @@ impl Checker {
             fault.fixes.clear();
             fault.context.material = None;
             let Some(span) = fault.span.replace(site.clone()).filter(is_in_patch) else { continue };
-            match sources.iter().find_map(|source| same_code(&span, source)) {
-                Some(written) => fault.span = Some(written),
-                None => fault.notes.insert(0, format!("in the line `{}`", line_around(&span).text().trim())),
+            if let Some(written) = sources.iter().find_map(|source| same_code(&span, source)) {
+                fault.span = Some(written);
+            } else {
+                fault.span = sources.iter().find_map(|source| only_mention(span.text(), source)).or(Some(site.clone()));
+                fault.notes.insert(0, format!("in the line `{}`", line_around(&span).text().trim()));
             }
         }
         faults
+    }
+}
+
+fn only_mention(word: &str, source: &Arc<Source>) -> Option<Span> {
+    let mut mentions = lex(&source.text).filter(|token| source.text[token.range.clone()] == *word);
+    match (mentions.next(), mentions.next()) {
+        (Some(only), None) => Some(source.span(only.range)),
+        _ => None,
     }
 }
 

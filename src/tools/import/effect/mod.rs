@@ -118,33 +118,35 @@ impl Importer<'_> {
 
 /// A stage's pieces, with each uniform, attribute and varying on a line of its own, spelt as an effect has it.
 fn read(text: &str, stage: Stage, pair: &Pair) -> Vec<Piece> {
+    let incoming = if stage == Stage::Vertex { "attribute" } else { "varying" };
+    let qualifiers = FxHashMap::from_iter([("in".into(), incoming.into()), ("out".into(), "varying".into())]);
     let mut all = Vec::new();
     for piece in pieces::cut(text) {
-        let first = words(&piece.code).next().unwrap_or_default();
-        let variables = outline::variables(&piece.code);
-        match variables.first() {
-            _ if first == "precision" => {}
-            Some(statement) if !piece.code.contains('=') => {
-                let is_attribute = first == "attribute" || (first == "in" && stage == Stage::Vertex);
+        if piece.code.starts_with("precision") {
+            continue;
+        }
+        let respelt = renamed(&piece.code, &qualifiers);
+        match outline::variables(&respelt).first() {
+            Some(statement) if !piece.code.contains(['=', '(']) => {
                 for (index, name) in statement.names.iter().enumerate() {
                     let lead = if index == 0 { piece.lead.clone() } else { "\n".into() };
-                    all.push(Piece { lead, code: declaration(statement, *name, is_attribute, pair), ..piece.clone() });
+                    all.push(Piece { lead, code: declaration(statement, *name, pair), ..piece.clone() });
                 }
             }
-            _ => all.push(piece.clone()),
+            _ => all.push(piece),
         }
     }
     all
 }
 
-fn declaration(statement: &Variables, (name, length): (&str, Option<&str>), is_attribute: bool, pair: &Pair) -> String {
+fn declaration(statement: &Variables, (name, length): (&str, Option<&str>), pair: &Pair) -> String {
     let value = pair.uniforms.get(name).and_then(Option::as_ref);
     let (qualifier, default) = match (statement.qualifier, value) {
         (Qualifier::Uniform, Some(color @ Value::Color(..))) if statement.ty == "vec3" => {
             ("layout(color) uniform", Some(color))
         }
         (Qualifier::Uniform, _) => ("uniform", value),
-        _ if is_attribute => ("attribute", None),
+        (Qualifier::Attribute, _) => ("attribute", None),
         _ if statement.is_flat => ("flat varying", None),
         _ => ("varying", None),
     };

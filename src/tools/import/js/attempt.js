@@ -6,7 +6,7 @@ import { baseOf } from './candidates.js';
 import { isInstalled } from './loader.js';
 import { describeDefines, describeNeeds, describeStage, describeUniforms } from './outcome.js';
 import * as remarks from './remarks.js';
-import { MARK, isStandIn, seen, standIn } from './stand-ins.js';
+import { MARK, isStandIn, seen, sourceOf, standIn } from './stand-ins.js';
 import { createRenderer } from './three.js';
 import { misses, stockPrograms, stopWatching, trace } from './trace.js';
 import { Trial } from './trial.js';
@@ -80,7 +80,7 @@ export async function attempt(host, request, candidate, plan) {
     }
     const shader = candidate.kind === 'body' ? snippet : createShader(result.base, owner);
     const notes = await run(hook, owner, shader, trial);
-    const twins = hooks.filter((other) => other !== hook && String(other.run) === String(hook.run));
+    const twins = hooks.filter((other) => other !== hook && sourceOf(other.run) === sourceOf(hook.run));
     return { ...result, ...describe({ hook, owner, shader, notes, twins }, result.base, trial) };
   } catch (thrown) {
     trial.notice(thrown);
@@ -215,12 +215,7 @@ function describe({ hook, owner, shader, notes, twins }, base, trial) {
     changes: trace.searches.flatMap(({ change }) => (change ? [change] : [])),
     anchors: [...new Set(trace.searches.flatMap(({ found }) => found ?? []))],
     misses: misses(isInstalled),
-    remarks: [
-      ...notes,
-      ...elsewhere,
-      ...parameters.map(setsParameter),
-      ...remarks.guesses(trial, String(hook.run ?? '')),
-    ],
+    remarks: [...notes, ...elsewhere, ...parameters.map(setsParameter), ...remarks.guesses(trial, sourceOf(hook.run))],
   };
   if (twins.some((twin) => givesOtherGlsl(twin, texts, base))) {
     const [message, note] = ['this hook gives other materials other GLSL', 'the patch is that of the first material'];

@@ -2,7 +2,7 @@
 
 import * as REAL from 'three';
 import { BASES } from '../../../library/three/js/materials.js';
-import { isStandIn, seen } from './stand-ins.js';
+import { isStandIn, seen, sourceOf } from './stand-ins.js';
 import { STOCK_HOOK, materials } from './three.js';
 
 /** @typedef {import('./trial.js').Trial} Trial */
@@ -103,13 +103,13 @@ export function wrapperCandidates(trial) {
   const holders = names.filter((name) => hookOf(lookUp(name, trial)));
   if (holders.length > 0) return holders.map(valueCandidate);
   const unnamed = installedHooks().filter(
-    ({ run }, index, all) => all.findIndex((first) => String(first.run) === String(run)) === index,
+    ({ run }, index, all) => all.findIndex((first) => sourceOf(first.run) === sourceOf(run)) === index,
   );
   if (unnamed.length > 0) {
     return unnamed.map(({ run }) => ({
       kind: 'value',
       names: [],
-      take: async () => installedHooks().filter((hook) => String(hook.run) === String(run)),
+      take: async () => installedHooks().filter((hook) => sourceOf(hook.run) === sourceOf(run)),
     }));
   }
   const exported = trial.entry.names().filter((name) => isHook(lookUp(name, trial)));
@@ -170,12 +170,12 @@ function isHook(value) {
 
 /** @param {Function} callee */
 function takesShader(callee) {
-  const first = /^(?:async\s+)?(?:function\b)?[^(=]*\(\s*([\w$]+)|^([\w$]+)\s*=>/.exec(String(callee));
+  const first = /^(?:async\s+)?(?:function\b)?[^(=]*\(\s*([\w$]+)|^([\w$]+)\s*=>/.exec(sourceOf(callee));
   const name = first?.[1] ?? first?.[2];
-  if (!name || /^class\b/.test(String(callee))) return false;
+  if (!name || /^class\b/.test(sourceOf(callee))) return false;
   return (
     /^(s|sh|shader)$/.test(name) ||
-    [`${name}.vertexShader`, `${name}.fragmentShader`].some((use) => String(callee).includes(use))
+    [`${name}.vertexShader`, `${name}.fragmentShader`].some((use) => sourceOf(callee).includes(use))
   );
 }
 

@@ -173,7 +173,9 @@ export class Session {
    */
   #describe(hook, hooks, candidates) {
     const { candidate, base, ownBase, outcome, pair, fault, trial } = hook;
-    const rivals = hooks.filter((other) => other !== hook && tier(other) <= tier(hook)).map((other) => other.candidate);
+    const rivals = hooks
+      .filter((other) => other !== hook && isWorthListing(other) && tier(other) <= tier(hook))
+      .map((other) => other.candidate);
     const isOwn = (/** @type {string} */ name) =>
       name !== 'onBeforeCompile' && !rivals.some(({ names }) => names.includes(name));
     const apart = hooks.filter(

@@ -38,6 +38,15 @@ export function forgetStandIns() {
   Object.assign(seen, { reads: 0, hooked: new Set(), texts: new Map(), onCall() {} });
 }
 
+/**
+ * The text of a function. `String` does not give that of a class that extends a stand-in.
+ *
+ * @param {Function | undefined} callee
+ */
+export function sourceOf(callee) {
+  return callee ? Function.prototype.toString.call(callee) : '';
+}
+
 /** @param {any} value */
 export function isStandIn(value) {
   return standIns.has(value);

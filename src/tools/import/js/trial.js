@@ -6,7 +6,7 @@ import * as REAL from 'three';
 import { createMaterial } from '../../../library/three/js/materials.js';
 import { element } from './frameworks.js';
 import { Loader } from './loader.js';
-import { forgetStandIns, isStandIn, standIn, useOf } from './stand-ins.js';
+import { forgetStandIns, isStandIn, sourceOf, standIn, useOf } from './stand-ins.js';
 import { createRenderer, forgetMaterials } from './three.js';
 import { startWatching, trace } from './trace.js';
 
@@ -163,7 +163,7 @@ export class Trial {
    */
   async call(callee, self) {
     const list = this.argumentsFor(callee);
-    const isClass = /^class\b/.test(String(callee)) || callee.prototype instanceof THREE.Material;
+    const isClass = /^class\b/.test(sourceOf(callee)) || callee.prototype instanceof THREE.Material;
     let result = this.tolerate('', () => (isClass ? new callee(...list) : callee.apply(self, list)));
     if (result instanceof Promise) result.then((value) => (result = value)).catch((fault) => this.#skip(fault));
     await this.settle();
@@ -218,7 +218,7 @@ export class Trial {
 
   /** @param {any} type Of a JSX element. */
   isComponent(type) {
-    if (typeof type !== 'function' || isStandIn(type) || /^class\b/.test(String(type))) return false;
+    if (typeof type !== 'function' || isStandIn(type) || /^class\b/.test(sourceOf(type))) return false;
     return this.runsEveryComponent || this.scopeOf.has(type);
   }
 
@@ -345,7 +345,7 @@ function addTo(lists, key, value) {
  * @returns {Parameter[]}
  */
 function parametersInText(callee) {
-  const text = String(callee);
+  const text = sourceOf(callee);
   const list = /^class\b/.test(text) ? /\bconstructor\s*\(([^)]*)/.exec(text) : /^[^(=]*\(([^)]*)|^(\w+)/.exec(text);
   const names = (list?.[1] ?? list?.[2] ?? '').split(',').map((name) => /^\s*([\w$]*)/.exec(name)?.[1] ?? '');
   return Array.from({ length: callee.length }, (_, index) => ({ name: names[index] ?? '' }));

@@ -267,6 +267,9 @@ impl Sites {
         let named: Vec<_> = self.scopes.keys().filter_map(|node| Some((own_name(tree, *node)?, *node))).collect();
         for (node, kind) in tree.nodes() {
             let used = match kind {
+                _ if matches!(tree.kind(tree.parent(node)), AstKind::TSTypeReference(_) | AstKind::TSTypeQuery(_)) => {
+                    continue;
+                }
                 AstKind::IdentifierReference(reference) => reference.name.as_str(),
                 AstKind::StaticMemberExpression(member) if matches!(member.object, Expression::ThisExpression(_)) => {
                     member.property.name.as_str()
@@ -275,6 +278,10 @@ impl Sites {
                 _ => continue,
             };
             for (_, callee) in named.iter().filter(|(name, _)| *name == used && used != HOOK) {
+                // What stands inside it cannot be what first calls it.
+                if tree.span(*callee).contains_inclusive(kind.span()) {
+                    continue;
+                }
                 let caller = scope_of(tree, node);
                 self.add_path(tree, caller);
                 self.scopes.entry(*callee).and_modify(|callee| callee.callers.extend(caller));
