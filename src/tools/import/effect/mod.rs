@@ -6,6 +6,7 @@ mod pieces;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::names::{DECLARED, GIVEN, Given, Role};
@@ -65,21 +66,24 @@ impl Importer<'_> {
     ) -> Result<Imported> {
         let (site, sources) = origin;
         let mut stages = Stages::from_fn(|stage| read(&pair.stages[stage], stage, pair));
+        link_varyings(&mut stages);
         let used = Stages::from_fn(|stage| free_names(&stages[stage]));
         let given = Stages::from_fn(|stage| {
             Vec::from_iter(GIVEN.iter().filter(|given| given.stage == stage && used[stage].contains(given.name)))
         });
         let all_given = || given.vertex.iter().chain(&given.fragment);
 
+        let mention = |word: &str| {
+            let first = sources.iter().find_map(|file| file.text.find(word).map(|at| file.span(at..at + word.len())));
+            first.unwrap_or(site.clone())
+        };
         let lost: Vec<_> = all_given().filter(|given| given.role == Role::NoSlot).map(|given| given.name).collect();
         let has_output = all_given().any(|given| !matches!(given.role, Role::Input | Role::NoSlot));
         let has_effect = has_output || used.fragment.contains("discard");
         if let Some(first) = lost.first() {
-            let mention =
-                sources.iter().find_map(|file| file.text.find(first).map(|at| file.span(at..at + first.len())));
             let code = if has_effect { Code::PartialImport } else { Code::Import };
             let fault = Diagnostic::new(code, format!("an effect has no slot for {}", listed(&lost)))
-                .at(mention.unwrap_or(site.clone()))
+                .at(mention(first))
                 .help("a TOML patch beside the effect can edit that part of the shader");
             if !has_effect {
                 return Err(fault.into());
@@ -101,6 +105,18 @@ impl Importer<'_> {
                 text += &format!("{declaration}\n");
             }
         }
+        let own_kind = format!("IS_{}", names::material_of(base));
+        let mut tested = tested_macros(&stages);
+        tested.retain(|name| !declared.contains(name) && !pair.defines.contains_key(name));
+        if tested.shift_remove(&own_kind) {
+            text += &format!("#define {own_kind}\n");
+        }
+        tested.retain(|name| names::is_switch(name));
+        if let Some(first) = tested.first() {
+            let message = format!("an effect does not see {}, which the shaders test", listed(&tested));
+            let help = "keep the branch that your material takes, and say what that takes with `#pragma needs( ... )`";
+            return Err(Diagnostic::new(Code::Import, message).at(mention(first)).help(help).into());
+        }
         let mut slots = 0;
         for stage in Stage::ALL {
             slots += write_stage(&stages[stage], stage, &given[stage], &mut text);
@@ -114,6 +130,28 @@ impl Importer<'_> {
         )?;
         Ok(imported)
     }
+}
+
+/// A shader may declare a varying that three.js fills, or fill one that three.js declares.
+fn link_varyings(stages: &mut Stages<Vec<Piece>>) {
+    let is_filled = |name: &str| stages.vertex.iter().any(|piece| words(&piece.code).any(|word| word == name));
+    let from_three = |piece: &Piece| {
+        let is_given = |name: &String| GIVEN.iter().any(|given| given.name == name) && !is_filled(name);
+        piece.code.starts_with("varying") && piece.names().iter().any(is_given)
+    };
+    stages.fragment = stages.fragment.iter().filter(|piece| !from_three(piece)).cloned().collect();
+    if free_names(&stages.vertex).contains("vUv") {
+        let declaration = || pieces::cut("varying vec2 vUv;\n").remove(0);
+        stages.vertex.insert(0, declaration());
+        stages.fragment.insert(0, declaration());
+    }
+}
+
+/// The words of the shaders' conditions.
+fn tested_macros(stages: &Stages<Vec<Piece>>) -> IndexSet<String> {
+    let directives = stages.iter().flat_map(|(_, all)| all).flat_map(|piece| outline::directives(&piece.code));
+    let conditions = directives.filter(|directive| ["if", "ifdef", "ifndef", "elif"].contains(&directive.name));
+    conditions.flat_map(|directive| words(directive.rest)).map(String::from).collect()
 }
 
 /// A stage's pieces, with each uniform, attribute and varying on a line of its own, spelt as an effect has it.

@@ -1,5 +1,9 @@
 //! What each name that CustomShaderMaterial and three.js give to a shader is in an effect.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use crate::base::stage::Stage;
 
 /// A variable that a shader may use without declaring it.
@@ -83,3 +87,26 @@ pub const DECLARED: [(&str, &str); 9] = [
     ("tangent", "attribute vec4 tangent;"),
     ("uv1", "attribute vec2 uv1;"),
 ];
+
+/// The class of a base's material in capitals, as CustomShaderMaterial's `IS_` macros have it.
+pub fn material_of(base: &str) -> String {
+    let class = match base {
+        "points" | "sprite" | "shadow" => base.to_owned(),
+        "line" => "linebasic".to_owned(),
+        "dashed" => "linedashed".to_owned(),
+        _ => format!("mesh{base}"),
+    };
+    format!("{class}material").to_uppercase()
+}
+
+/// Whether three.js or CustomShaderMaterial defines a macro for some variants or stages.
+pub fn is_switch(name: &str) -> bool {
+    static SWITCH: LazyLock<Regex> = LazyLock::new(|| {
+        let features = r"(\w*MAP|UV\d?|COLOR\w*|INSTANCING\w*|BATCHING\w*|SKINNING|MORPH\w+|TANGENT|FOG)";
+        Regex::new(&format!(
+            r"^(USE_{features}|NUM_\w+_LIGHT\w+|FLAT_SHADED|(DOUBLE|FLIP)_SIDED|IS_(VERTEX|FRAGMENT))$"
+        ))
+        .unwrap()
+    });
+    SWITCH.is_match(name)
+}

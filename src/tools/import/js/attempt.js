@@ -8,7 +8,7 @@ import { describeDefines, describeNeeds, describeStage, describeUniforms } from 
 import * as remarks from './remarks.js';
 import { MARK, isStandIn, seen, sourceOf, standIn } from './stand-ins.js';
 import { createRenderer } from './three.js';
-import { misses, stockPrograms, stopWatching, trace } from './trace.js';
+import { misses, stockChunks, stockPrograms, stopWatching, trace } from './trace.js';
 import { Trial } from './trial.js';
 
 /** @typedef {import('./candidates.js').Hook} Hook */
@@ -85,7 +85,11 @@ export async function attempt(host, request, candidate, plan) {
   } catch (thrown) {
     trial.notice(thrown);
     if (trial.pastLimit) throw trial.pastLimit.fault;
-    return { ...result, fault: remarks.Fault.of(thrown) };
+    const fault = remarks.Fault.of(thrown);
+    if (thrown instanceof Error && thrown.name === 'Error' && trace.lastMiss) {
+      Object.assign(fault.remark, { isBroken: true, note: `it did not find \`${trace.lastMiss.pattern.trim()}\`` });
+    }
+    return { ...result, fault };
   } finally {
     stopWatching();
   }
@@ -123,9 +127,12 @@ function createShader(base, owner) {
     uniforms: THREE.UniformsUtils.clone(uniforms),
     defines: (owner.defines ??= {}),
   };
-  // three.js tells a hook what the program has.
-  for (const key of [...describeNeeds(owner), 'isWebGL2'])
-    Object.defineProperty(shader, key, { value: true, writable: true });
+  // three.js tells a hook what the program is, and what it has.
+  const names = { shaderID: PROGRAMS.get(base) ?? base, shaderType: BASES[base].material };
+  const features = Object.fromEntries([...describeNeeds(owner), 'isWebGL2'].map((key) => [key, true]));
+  for (const [key, value] of Object.entries({ ...names, ...features })) {
+    Object.defineProperty(shader, key, { value, writable: true });
+  }
   return shader;
 }
 
@@ -147,7 +154,8 @@ async function run({ run, self, takesMore }, owner, shader, trial) {
   const rest = takesMore ? trial.argumentsFor(run).slice(1) : [createRenderer()];
   const userData = standIn('this.userData', undefined, owner.userData);
   const receiver = trial.plan.hasLenientThis ? standIn('this', undefined, { ...owner, userData }) : (self ?? owner);
-  trace.isInHook = true;
+  trial.guesses.shader = shader;
+  Object.assign(trace, { isInHook: true, lastMiss: undefined });
   const pending = run.call(receiver, shader, ...rest);
   if (pending instanceof Promise) await refuseLateEdits(shader, pending);
   trace.isInHook = false;
@@ -207,11 +215,14 @@ function describe({ hook, owner, shader, notes, twins }, base, trial) {
   const parameters = Object.keys(shader).filter(
     (key) => !/^(_.*|vertexShader|fragmentShader|uniforms|defines)$/.test(key),
   );
+  const stockLines = new Set([stock.vertexShader, stock.fragmentShader, ...Object.values(stockChunks)].flatMap(lines));
+  const added = texts.flatMap(lines).filter((line) => !stockLines.has(line) && !line.startsWith('#'));
+  const needsOf = (/** @type {any} */ material) => describeNeeds(material, added.join('\n'));
   const outcome = {
     stages,
     defines,
     uniforms: describeUniforms(shader.uniforms, stock.uniforms),
-    needs: describeNeeds(owner).filter((key) => twins.every((twin) => describeNeeds(twin.owner).includes(key))),
+    needs: needsOf(owner).filter((key) => twins.every((twin) => needsOf(twin.owner).includes(key))),
     changes: trace.searches.flatMap(({ change }) => (change ? [change] : [])),
     anchors: [...new Set(trace.searches.flatMap(({ found }) => found ?? []))],
     misses: misses(isInstalled),
@@ -224,6 +235,11 @@ function describe({ hook, owner, shader, notes, twins }, base, trial) {
   if (isEdited) return { status: 'edited', outcome, lacksChunk: remarks.lacksChunk(texts) };
   if (outcome.misses.length > 0) return { status: 'missed', outcome };
   return { status: hook.run && Object.keys(defines).length > 0 ? 'edited' : 'idle', outcome };
+}
+
+/** @param {string} text */
+function lines(text) {
+  return text.split('\n').map((line) => line.trim());
 }
 
 /** @param {string} key */

@@ -112,9 +112,31 @@ export function wrapperCandidates(trial) {
       take: async () => installedHooks().filter((hook) => sourceOf(hook.run) === sourceOf(run)),
     }));
   }
+  const pair = pairIn(names, trial);
+  if (pair) return [{ kind: 'pair', names: [], take: async () => [{ pair }] }];
   const exported = trial.entry.names().filter((name) => isHook(lookUp(name, trial)));
   const functions = exported.length > 0 ? exported : names.filter((name) => isHook(lookUp(name, trial)));
   return [...functions.map(valueCandidate), { kind: 'chunk', names: [], take: async () => [{}] }];
+}
+
+/**
+ * The shaders of a file that only holds a CustomShaderMaterial's, if it has at most one for each stage.
+ *
+ * @param {string[]} names
+ * @param {Trial} trial
+ */
+function pairIn(names, trial) {
+  const values = names.map((name) => /** @type {[string, any]} */ ([name, lookUp(name, trial)]));
+  const fields = values.flatMap(([, value]) => (value?.constructor === Object ? Object.entries(value) : []));
+  const shaders = [...values, ...fields].filter(([, text]) => typeof text === 'string' && /\bvoid\s+main\b/.test(text));
+  /** @type {(entry: [string, string]) => boolean} */
+  const isVertex = ([name, text]) => /csm_(Position|Normal|PointSize)/.test(text) || /vert|^vs$/i.test(name);
+  const [vertex, fragment] = [true, false].map((wanted) => [
+    ...new Set(shaders.filter((shader) => isVertex(shader) === wanted).map(([, text]) => text)),
+  ]);
+  if (vertex.length > 1 || fragment.length > 1 || !shaders.some(([, text]) => text.includes('csm_'))) return undefined;
+  const uniforms = [...values, ...fields].find(([name]) => name === 'uniforms')?.[1];
+  return { vertexShader: vertex[0], fragmentShader: fragment[0], uniforms };
 }
 
 /** @param {Trial} trial */
@@ -203,7 +225,8 @@ function installedHooks() {
  * @param {Trial} trial
  */
 export function baseOf(owner, trial) {
-  if (trial.guessed.has(owner) || trial.guessed.has(owner?.baseMaterial)) return undefined;
+  const madeUp = [owner, owner?.baseMaterial].find((material) => trial.guessed.has(material));
+  if (madeUp) return trial.guessed.get(madeUp);
   for (let type = owner; type && !isStandIn(type); type = Object.getPrototypeOf(type)) {
     const base = Object.keys(BASES).find((name) => THREE[BASES[name].material]?.prototype === type);
     if (base) return base;

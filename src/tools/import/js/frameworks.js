@@ -28,7 +28,20 @@ export function frameworkFor(specifier, trial) {
   if (specifier === 'vue') return vue(trial);
   if (specifier === 'svelte') return { onMount: trial.addEffect, untrack: call };
   if (/^(@react-three\/fiber|react-three-fiber)$/.test(specifier)) return fiber(trial);
+  if (/^(glslify|babel-plugin-glsl\/macro)$/.test(specifier)) return { default: glslify };
   if (NEEDS_AN_APP.test(specifier)) return {};
+}
+
+/**
+ * As a tag it gives the text. A patch follows a `#pragma glslify` by itself.
+ *
+ * @param {any} parts
+ * @param {unknown[]} values
+ */
+function glslify(parts, ...values) {
+  if (Array.isArray(parts)) return String.raw({ raw: parts }, ...values);
+  if (String(parts).includes(';')) return parts;
+  return standIn(`glslify('${parts}')`, { kind: 'import', why: 'only a bundler reads' });
 }
 
 /**

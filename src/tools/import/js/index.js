@@ -152,14 +152,12 @@ export class Session {
         best.status === 'unreached' ? next.status !== 'unreached' : hasGlsl(next) || change.loadsEveryPackage;
       if (isFurther) best = next;
     }
-    if (this.request.base !== null || best.ownBase || !best.outcome) return best;
+    if (this.request.base !== null || best.ownBase) return best;
     for (const base of LIKELY_BASES.slice(1).filter((base) => base in BASES)) {
-      const isElsewhere = best.status === 'idle' && best.outcome.remarks.length > 0;
-      if (best.outcome.misses.length === 0 && !isElsewhere) break;
+      if (misfit(best) === 0) break;
       const next = await run({ ...best.trial.plan, base });
       yield;
-      if (next.status === 'edited' && (isElsewhere || next.outcome.misses.length < best.outcome.misses.length))
-        best = next;
+      if (next.status === 'edited' && misfit(next) < misfit(best)) best = next;
     }
     return best;
   }
@@ -191,6 +189,17 @@ export class Session {
     const result = fault ? { fault: fault.remark } : pair ? { pair } : { outcome };
     return { name: candidate.names.find(isOwn), at, base, isBaseKnown: Boolean(ownBase), result };
   }
+}
+
+/**
+ * How strongly an attempt suggests that the hook is for another base.
+ *
+ * @param {Attempt} attempt
+ * @returns {number}
+ */
+function misfit({ status, outcome, fault }) {
+  if (fault?.remark.isBroken || (status === 'idle' && outcome.remarks.length > 0)) return Infinity;
+  return outcome?.misses.length ?? 0;
 }
 
 /** @param {Attempt} attempt */

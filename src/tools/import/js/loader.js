@@ -185,7 +185,9 @@ class Module {
       Object.defineProperty(scope, name, {
         // A snippet leaves out its imports.
         get: () => (Object.hasOwn(window, name) || !(name in three) ? window[name] : three[name]),
-        set: (value) => (window[name] = value),
+        set(value) {
+          window[name] = value;
+        },
         configurable: true,
       });
     }

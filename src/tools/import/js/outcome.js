@@ -7,6 +7,7 @@ import { objects, textureFiles } from './three.js';
 import { chunks, stockChunks, trace } from './trace.js';
 
 const INCLUDE = /^[ \t]*#include +<([\w./]+)>/gm;
+const LAYERS = ['transmission', 'clearcoat', 'sheen', 'iridescence', 'anisotropy'];
 const LARGEST_FLOAT = 3.4e38;
 
 /** @param {number} value */
@@ -66,8 +67,9 @@ export function includedBy(shaders, library) {
  * The variant keys that a material has on, by itself or by every mesh that uses it.
  *
  * @param {any} material
+ * @param {string} [glsl] What the hook added. A layer, such as a clear coat, counts only if that speaks of it.
  */
-export function describeNeeds(material) {
+export function describeNeeds(material, glsl = '') {
   if (!(material instanceof THREE.Material)) return [];
   /** @type {[string, any][]} */
   const properties = Object.entries(material);
@@ -81,7 +83,8 @@ export function describeNeeds(material) {
     skinning: (mesh) => mesh.isSkinnedMesh,
   };
   const ofMeshes = Object.keys(features).filter((key) => meshes.length > 0 && meshes.every(features[key]));
-  return [...maps, ...(material.vertexColors === true ? ['vertexColors'] : []), ...ofMeshes];
+  const layers = LAYERS.filter((key) => Reflect.get(material, key) > 0 && glsl.toLowerCase().includes(key));
+  return [...maps, ...layers, ...(material.vertexColors === true ? ['vertexColors'] : []), ...ofMeshes];
 }
 
 /**

@@ -168,10 +168,6 @@ export function handedOn(callee) {
 export function guesses(trial, hookText) {
   /** @type {Map<string, Remark>} */
   const remarks = new Map();
-  for (const use of trial.decisions) {
-    const { remark } = Fault.lacking('the hook takes a branch by', use, 'the patch has the GLSL of one branch');
-    if (!remarks.has(use.name)) remarks.set(use.name, remark);
-  }
   const words = new Set(hookText.match(/[\w$]+/g));
   const bearing = trial.skipped.filter(
     ({ subject, bearsOnShaders }) => bearsOnShaders || (words.has(subject) && !/^(if|for)$/.test(subject)),
@@ -185,5 +181,5 @@ export function guesses(trial, hookText) {
     const note = 'the hook was found all the same, but the code from here on has not run';
     remarks.set('', { message: `the file stops early, with ${fault}`, stack: stackOf(fault), note });
   }
-  return [...remarks.values()];
+  return [...trial.guesses.remarks(words), ...remarks.values()];
 }

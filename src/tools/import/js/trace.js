@@ -35,9 +35,18 @@ export const trace = {
   texts: new Set(),
   /** While a hook runs, any text that looks like a shader counts. */
   isInHook: false,
+  /** @type {Search | undefined} The last search, if it found nothing. */
+  lastMiss: undefined,
 };
 
-const { indexOf, lastIndexOf, replace, replaceAll, split } = String.prototype;
+const { includes, indexOf, lastIndexOf, replace, replaceAll, split } = String.prototype;
+
+/** A search that finds nothing is usually a test, but not if the code then complains. */
+function complain() {
+  if (trace.lastMiss && !trace.searches.includes(trace.lastMiss)) trace.searches.push(trace.lastMiss);
+}
+const page = /** @type {any} */ (globalThis);
+page.console = Object.create(page.console, { warn: { value: complain }, error: { value: complain } });
 
 for (const name in chunks) {
   Object.defineProperty(THREE.ShaderChunk, name, {
@@ -59,18 +68,19 @@ export function startWatching() {
   for (const name of Object.keys(THREE.ShaderChunk).filter((name) => !(name in stockChunks))) {
     delete THREE.ShaderChunk[name];
   }
-  Object.assign(trace, { searches: [], read: new Set(), written: new Map(), texts: new Set(), isInHook: false });
+  Object.assign(trace, { searches: [], read: new Set(), written: new Map(), texts: new Set() });
+  Object.assign(trace, { isInHook: false, lastMiss: undefined });
   for (const [name, program] of Object.entries(stockPrograms)) {
     THREE.ShaderLib[name] = { ...program, uniforms: THREE.UniformsUtils.clone(program.uniforms) };
     trace.texts.add(program.vertexShader).add(program.fragmentShader);
   }
-  for (const method of [indexOf, lastIndexOf, replace, replaceAll, split]) {
+  for (const method of [includes, indexOf, lastIndexOf, replace, replaceAll, split]) {
     Object.assign(String.prototype, { [method.name]: watched(method) });
   }
 }
 
 export function stopWatching() {
-  Object.assign(String.prototype, { indexOf, lastIndexOf, replace, replaceAll, split });
+  Object.assign(String.prototype, { includes, indexOf, lastIndexOf, replace, replaceAll, split });
 }
 
 /** @param {Function} method */
@@ -80,14 +90,15 @@ function watched(method) {
     const [text, result] = [String(this), method.call(this, pattern, argument)];
     const isShader = trace.texts.has(text) || (trace.isInHook && /void main|#include </.test(text));
     const isRegex = pattern instanceof RegExp;
-    // An `indexOf` that finds nothing is usually a test.
-    if (!isShader || !(isRegex || typeof pattern === 'string' || isStandIn(pattern)) || result === -1) return result;
+    if (!isShader || !(isRegex || typeof pattern === 'string' || isStandIn(pattern))) return result;
 
     const source = isRegex ? pattern.source : replace.call(String(pattern), /\W/g, (c) => `\\${c}`);
     const every = new RegExp(source, isRegex && pattern.global ? pattern.flags : `${isRegex ? pattern.flags : ''}g`);
     const [first, second] = text.matchAll(every);
     /** @type {Search} */
     const search = { pattern: String(pattern), isRegex, text, stack: new Error().stack ?? '', found: first?.[0] };
+    trace.lastMiss = first ? undefined : search;
+    if (typeof result === 'boolean' || result === -1) return result;
     if (typeof result === 'string') {
       trace.texts.add(result);
       if (typeof argument === 'string') search.replacement = argument;

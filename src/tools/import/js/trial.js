@@ -3,10 +3,11 @@
 // No function is called that has run by itself, so nothing that the file does happens twice.
 
 import * as REAL from 'three';
-import { createMaterial } from '../../../library/three/js/materials.js';
+import { BASES, createMaterial } from '../../../library/three/js/materials.js';
 import { element } from './frameworks.js';
+import { Guesses } from './guesses.js';
 import { Loader } from './loader.js';
-import { forgetStandIns, isStandIn, sourceOf, standIn, useOf } from './stand-ins.js';
+import { forgetStandIns, isStandIn, sourceOf, standIn } from './stand-ins.js';
 import { createRenderer, forgetMaterials } from './three.js';
 import { startWatching, trace } from './trace.js';
 
@@ -55,12 +56,11 @@ export class Trial {
   reached = new Map();
   /** @type {{ fault: any, subject: string, bearsOnShaders: boolean }[]} */
   skipped = [];
-  /** @type {import('./stand-ins.js').Use[]} The stand-ins by which the hook chose a branch. */
-  decisions = [];
+  guesses = new Guesses();
   /** @type {Record<string, any>} The classes given to React Three Fiber's `extend`. */
   tags = {};
-  /** @type {Set<unknown>} The materials that were made up as arguments. */
-  guessed = new Set();
+  /** @type {Map<unknown, string | undefined>} The materials that were made up as arguments, each with any known base. */
+  guessed = new Map();
   hasGuessedArguments = false;
   /** Whether any function in a JSX element is run, and not only those that lead to a site. */
   runsEveryComponent = false;
@@ -183,6 +183,8 @@ export class Trial {
   /** @param {Parameter} parameter */
   #guess({ name, annotation = '', isOptional, isObject }) {
     if (isOptional) return undefined;
+    const base = Object.keys(BASES).find((base) => annotation.split(/[:.]/).at(-1)?.trim() === BASES[base].material);
+    if (base) return this.createMaterial(base);
     if (/^([A-Z]\w*)?Material(Class|Type)?$|^materialClass$/.test(name)) return this.createMaterial().constructor;
     if (/^mat$|material$/i.test(name) || /^:\s*[\w.]*Material\s*$/.test(annotation)) return this.createMaterial();
     if (/^materials$/.test(name)) return [this.createMaterial()];
@@ -210,9 +212,10 @@ export class Trial {
     });
   }
 
-  createMaterial() {
-    const material = createMaterial({ base: this.base });
-    this.guessed.add(material);
+  /** @param {string} [base] What a type says that it is. */
+  createMaterial(base) {
+    const material = createMaterial({ base: base ?? this.base });
+    this.guessed.set(material, base);
     return material;
   }
 
@@ -312,10 +315,7 @@ export class Trial {
       steer: (site, wanted, value) => (Boolean(value) !== wanted && this.#isSteering(site) ? wanted : value),
       steerCase: (site, value) => (this.#isSteering(site) ? this : value),
       steerLoop: (site, items) => (!items?.length && this.#isSteering(site) ? [this.argument('')] : items),
-      decides: (value) => {
-        if (trace.isInHook && isStandIn(value)) this.decisions.push(useOf(value));
-        return value;
-      },
+      ...this.guesses.probes(this.guessed),
       guard: (name, work) => this.tolerate(name, work),
       skip: (fault, subject, bearsOnShaders) => this.#skip(fault, subject, bearsOnShaders),
       wait: (value) => this.#wait(value),

@@ -3,6 +3,7 @@
 //! oxc parses it. Each change is a splice in the text, so that a place in a stack trace leads back to the file.
 
 mod exports;
+mod guesses;
 mod jsx;
 mod markup;
 mod probes;
@@ -31,7 +32,7 @@ use self::splice::{Origins, Splices};
 use self::tree::{Tree, quoted};
 use crate::base::diagnostic::{Code, Diagnostic, Result};
 use crate::base::limits;
-use crate::base::source::{Source, Span};
+use crate::base::source::{Owner, Source, Span};
 use crate::base::suggest::pasted;
 
 pub const SCRIPTS: [&str; 8] = ["js", "ts", "jsx", "tsx", "mjs", "mts", "cjs", "cts"];
@@ -124,6 +125,9 @@ impl Script {
         let blocks = share_variables(&tree, &starts, &mut splices);
         let top_of = |byte: u32| blocks.iter().copied().rfind(|start| *start <= byte).unwrap_or(0);
         probes::add(&tree, &sites, &top_of, &mut splices);
+        if source.owner == Owner::User {
+            guesses::add(&tree, &sites, &mut splices);
+        }
         typescript::erase(&tree, program.source_type.is_typescript(), &mut splices);
         jsx::lower(&tree, &mut splices);
         let mut links = Links::take(&tree, &mut splices);

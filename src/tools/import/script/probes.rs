@@ -239,8 +239,6 @@ impl Probes<'_, '_> {
     }
 
     fn watch(&mut self, node: Node, kind: AstKind) {
-        static WRITES_GLSL: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r#"(vertex|fragment)Shader|defines|\breturn\b|[`'"]"#).unwrap());
         match kind {
             AstKind::AwaitExpression(wait) if self.is_on_path(node) => {
                 self.splices.wrap(wait.argument.span(), "graft$.wait(", ")");
@@ -250,36 +248,7 @@ impl Probes<'_, '_> {
                     self.splices.wrap(name.span, "graft$.ifDefined(", ")");
                 }
             }
-            _ if self.sites.sites.is_empty() => {}
-            AstKind::IfStatement(choice) => {
-                if WRITES_GLSL.is_match(self.tree.source(Span::new(choice.test.span().end, choice.span.end))) {
-                    self.watch_operands(&choice.test);
-                }
-            }
-            AstKind::ConditionalExpression(choice) => {
-                if WRITES_GLSL.is_match(self.tree.source(Span::new(choice.test.span().end, choice.span.end))) {
-                    self.watch_operands(&choice.test);
-                }
-            }
-            AstKind::SwitchStatement(switch) => self.watch_operands(&switch.discriminant),
             _ => {}
-        }
-    }
-
-    /// Tells of each value on which a test depends, since a stand-in there makes the branch a guess.
-    fn watch_operands(&mut self, test: &Expression) {
-        match test.get_inner_expression() {
-            Expression::LogicalExpression(both) => {
-                self.watch_operands(&both.left);
-                self.watch_operands(&both.right);
-            }
-            Expression::BinaryExpression(both) => {
-                self.watch_operands(&both.left);
-                self.watch_operands(&both.right);
-            }
-            Expression::UnaryExpression(unary) if unary.operator.is_not() => self.watch_operands(&unary.argument),
-            operand if operand.is_literal() => {}
-            operand => self.splices.wrap(operand.span(), "graft$.decides((", "))"),
         }
     }
 }

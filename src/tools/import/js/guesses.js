@@ -1,0 +1,88 @@
+// Takes down where a value that only the running app has decided what GLSL there is, as `script/guesses.rs` tells.
+
+import { isMap } from '../../../library/three/js/materials.js';
+import { Fault } from './remarks.js';
+import { isStandIn, useOf } from './stand-ins.js';
+import { trace } from './trace.js';
+
+/**
+ * @typedef {object} Guess
+ * @property {import('./stand-ins.js').Use} use
+ * @property {boolean} isLoop
+ * @property {string[] | null} variables Those that it bears on, or null if it was made inside the hook.
+ */
+
+const ONE_BRANCH = 'the patch has the GLSL of one branch';
+
+export class Guesses {
+  /** @type {any} What the hook is given. */
+  shader;
+  /** @type {Guess[]} */
+  #made = [];
+  /** @type {Map<string, string | undefined>} The features that the hook tested, each with the stack. */
+  #features = new Map();
+
+  /**
+   * @param {Map<unknown, unknown>} madeUp The materials whose maps say nothing of the real ones'.
+   * @returns {Record<string, (...list: any[]) => unknown>}
+   */
+  probes(madeUp) {
+    return {
+      decides: (value, variables) => this.#note(value, variables, false),
+      repeats: (value, variables) => this.#note(value, variables, true),
+      picks: (key, table, variables) => (isStandIn(key) && holdsGlsl(table) ? this.#note(key, variables, false) : key),
+      asks: (holder, key) => {
+        if (!trace.isInHook) return holder;
+        const isParameter = holder === this.shader && !(key in holder) && !key.startsWith('_');
+        if (isParameter || (madeUp.has(holder) && isMap(key) && !holder[key])) {
+          this.#features.set(`${isParameter ? 'shader' : 'material'}.${key}`, new Error().stack);
+        }
+        return holder;
+      },
+    };
+  }
+
+  /**
+   * @param {unknown} value
+   * @param {string[]} variables
+   * @param {boolean} isLoop
+   */
+  #note(value, variables, isLoop) {
+    if (isStandIn(value) && (trace.isInHook || variables.length > 0)) {
+      this.#made.push({ use: useOf(value), isLoop, variables: trace.isInHook ? null : variables });
+    }
+    return value;
+  }
+
+  /**
+   * A remark for each branch that was guessed. It fails for a loop, since no run of the app gives that GLSL.
+   *
+   * @param {Set<string>} words Those of the hook.
+   * @returns {import('./remarks.js').Remark[]}
+   */
+  remarks(words) {
+    const bearing = this.#made.filter(({ variables }) => variables?.some((name) => words.has(name)) ?? true);
+    const loop = bearing.find(({ isLoop }) => isLoop);
+    if (loop) throw Fault.lacking('the GLSL is made in a loop over', loop.use);
+    const branches = bearing
+      .filter(({ use }, index) => bearing.findIndex((first) => first.use.name === use.name) === index)
+      .map(({ use }) => Fault.lacking('the hook takes a branch by', use, ONE_BRANCH).remark);
+    const features = [...this.#features].map(([name, stack]) => ({
+      message: `the hook takes a branch by \`${name}\`, which the material that it ran on does not have`,
+      stack,
+      note: ONE_BRANCH,
+      help: 'write the other into the patch, under an `#ifdef`',
+    }));
+    return [...branches, ...features];
+  }
+}
+
+/**
+ * @param {any} value
+ * @param {number} [depth]
+ * @returns {boolean}
+ */
+function holdsGlsl(value, depth = 0) {
+  if (typeof value === 'string') return value.includes(';');
+  return depth < 4 && Object.values(value ?? {}).some((item) => holdsGlsl(item, depth + 1));
+}
