@@ -228,7 +228,15 @@ fn print_table(rows: &[Row]) {
             Status::Broken => (BAD, "broken"),
             Status::NotUnderstood => (BOLD, "not understood"),
         };
-        let reason = row.reason().map(|reason| format!(": {}", reason.message)).unwrap_or_default();
+        let reason = row.reason().map(spell_reason).unwrap_or_default();
         print::out(format_args!("{}{style}{result}{style:#}{reason}\n", padded(cells(row))));
+    }
+}
+
+/// With its variant, which the app may never have.
+fn spell_reason(reason: &Diagnostic) -> String {
+    match reason.context.variant.as_ref().filter(|variant| !variant.is_plain()) {
+        Some(variant) => format!(" with `{variant}`: {}", reason.message),
+        None => format!(": {}", reason.message),
     }
 }

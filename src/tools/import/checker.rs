@@ -45,9 +45,14 @@ impl Checker {
                 fault.span = Some(written);
             } else {
                 fault.span = sources.iter().find_map(|source| only_mention(span.text(), source)).or(Some(site.clone()));
-                fault.notes.insert(0, format!("in the line `{}`", line_around(&span).text().trim()));
+                let line = line_around(&span);
+                // An edit that only removes code has none to show.
+                if !line.text().trim_end().ends_with("\"\"") {
+                    fault.notes.insert(0, format!("in the line `{}`", line.text().trim()));
+                }
             }
         }
+        faults.dedup_by(|fault, last| fault.message == last.message && fault.span == last.span);
         faults
     }
 }
@@ -70,6 +75,9 @@ fn same_code(span: &Span, source: &Arc<Source>) -> Option<Span> {
     let line = line_around(span);
     // GLSL of one line stands in the patch as `after = "..."`.
     let code = line.text().split('"').nth(1).unwrap_or(line.text()).trim();
+    if !code.contains(span.text().lines().next()?) {
+        return None;
+    }
     let offset = span.range.start.checked_sub(line.range.start + line.text().find(code)?)?;
     let start = source.text.find(code)? + offset;
     Some(source.span(start..start + span.range.len()).first_line())

@@ -44,6 +44,24 @@ impl Difference {
         self.hunks.iter().flat_map(|hunk| &self.new.ranges[hunk.new.clone()])
     }
 
+    /// Whether all the new code, declarations apart, is under an `#if` of its own.
+    pub fn is_all_conditional(&self) -> bool {
+        let mut depth = 0;
+        for key in self.hunks.iter().flat_map(|hunk| &self.new.keys[hunk.new.clone()]) {
+            depth += isize::from(key.starts_with("# if")) - isize::from(key == "# endif");
+            let is_declaration = ["#", "uniform ", "varying ", "attribute "].iter().any(|start| key.starts_with(start));
+            if depth <= 0 && !is_declaration {
+                return false;
+            }
+        }
+        true
+    }
+
+    pub fn defines(&self, name: &str) -> bool {
+        let start = format!("# define {name} ");
+        self.new.keys.iter().any(|key| key.starts_with(&start) || *key == start.trim_end())
+    }
+
     /// Some new units as the hook wrote them, with their comments, less those that `is_lifted` names.
     pub fn glsl(&self, units: Range<usize>, is_lifted: &dyn Fn(&Range<usize>) -> bool) -> String {
         let Units { text, ranges, .. } = &self.new;

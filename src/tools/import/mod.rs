@@ -134,8 +134,7 @@ impl<'a> Importer<'a> {
             Ran::Outcome(outcome) => patch::make(outcome, &hook.base, description, &self.catalog, &places, warnings),
             Ran::Pair(pair) => {
                 warnings.extend(pair.remarks.iter().map(|remark| places.diagnostic(Code::PartialImport, remark)));
-                let files = [modules.entry.source.clone()];
-                self.make_effect(pair, &hook.base, &description, (&places.site, &files), warnings)
+                self.make_effect(pair, &hook.base, &description, (&places.site, &modules.sources()), warnings)
             }
         }
     }

@@ -11,7 +11,7 @@ use super::resolve::{Location, Resolver, Target};
 use super::script::{MARKUP, Role, Script, extension, page_elements};
 use crate::base::diagnostic::Result;
 use crate::base::files::Files;
-use crate::base::source::{Owner, Span};
+use crate::base::source::{Owner, Source, Span};
 
 /// How the name of each module starts, so that its frames can be told from ours and three.js's.
 const FILE: &str = "file:";
@@ -81,6 +81,14 @@ impl UserModules {
             }
         }
         script.clone().map(Ok)
+    }
+
+    /// The user's files in which a hook's GLSL may stand, the entry first.
+    pub fn sources(&self) -> Vec<Arc<Source>> {
+        let known = self.known.lock().unwrap();
+        let scripts = known.values().filter_map(|(_, script)| Some(script.as_ref()?.source.clone()));
+        let shaders = self.resolver.shaders.lock().unwrap().clone();
+        scripts.chain(shaders).filter(|source| source.owner == Owner::User).collect()
     }
 
     /// The frames of a stack that are in these modules, the innermost first.

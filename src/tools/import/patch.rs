@@ -33,7 +33,8 @@ pub fn make(
     warnings::refuse_unknown_chunks(outcome, places, catalog)?;
 
     let differences = Stages::from_fn(|stage| Difference::of(&tops[stage], stage, outcome, catalog));
-    if outcome.defines.is_empty() && differences.iter().all(|(_, difference)| difference.hunks.is_empty()) {
+    let is_tested = |name: &String| stock.body.iter().any(|(_, body)| body.contains(name));
+    if !outcome.defines.keys().any(is_tested) && differences.iter().all(|(_, difference)| difference.hunks.is_empty()) {
         let message = format!("the hook changes nothing in the `{base}` shaders of {}", catalog.library.name());
         return Err(Diagnostic::new(Code::Import, message).at(site.clone()).into());
     }

@@ -1,7 +1,7 @@
 //! Finds the file that an `import` names, as a bundler would.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, Mutex};
 
 use regex::Regex;
 use serde_json::Value;
@@ -40,6 +40,8 @@ pub struct Resolver {
     three: PathBuf,
     /// The start of a specifier, and the folder or file that it stands for.
     aliases: Vec<(String, PathBuf)>,
+    /// The shader files that have been read.
+    pub shaders: Mutex<Vec<Arc<Source>>>,
 }
 
 impl Location {
@@ -66,7 +68,7 @@ impl Resolver {
             }
         }
         aliases.extend(USUAL_ALIASES.map(|(start, folder)| (start.to_owned(), entry.root.join(folder))));
-        Resolver { files: files.clone(), three: files.real_path(three), aliases }
+        Resolver { files: files.clone(), three: files.real_path(three), aliases, shaders: Mutex::default() }
     }
 
     pub fn resolve(&self, importer: &Location, specifier: &str) -> Target {
@@ -173,6 +175,7 @@ impl Resolver {
             return Target::Missing("it cannot be read as text".into());
         };
         if query == "raw" {
+            self.shaders.lock().unwrap().push(source.clone());
             Target::Value(source.text.clone().into())
         } else if extension(&file.path) == "json" {
             serde_json::from_str(&source.text).map_or_else(|error| Target::Missing(error.to_string()), Target::Value)
@@ -185,6 +188,7 @@ impl Resolver {
     pub fn with_includes(&self, shader: &Arc<Source>, root: &Path, done: &mut Vec<PathBuf>) -> String {
         static INCLUDE: LazyLock<Regex> =
             LazyLock::new(|| Regex::new(r#"(?m)^[ \t]*#include[ \t]+["']?([^\s"'<>;]+)["']?;?"#).unwrap());
+        self.shaders.lock().unwrap().push(shader.clone());
         let fill = |line: &regex::Captures| {
             let file = self.complete(&shader.sibling(&line[1])).map(|file| self.files.real_path(&file));
             let Some(file) = file.filter(|file| file.starts_with(root) && done.len() < limits::INCLUDE_DEPTH * 8)

@@ -1,7 +1,7 @@
 //! Tries every hook under a folder, to tell which work on a release of three.js.
 
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use rayon::prelude::*;
 use regex::bytes::Regex;
@@ -30,6 +30,8 @@ pub struct Row {
     pub status: Status,
     pub diagnostics: Vec<Diagnostic>,
     pub imported: Option<Imported>,
+    /// The files in which its GLSL may stand.
+    sources: Vec<Arc<Source>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
@@ -57,7 +59,7 @@ impl Importer<'_> {
         let checker = Checker::new(self);
         for row in &mut rows {
             let Some(imported) = &row.imported else { continue };
-            let faults = checker.faults(imported, &row.place, std::slice::from_ref(&row.place.source));
+            let faults = checker.faults(imported, &row.place, &row.sources);
             if !faults.is_empty() {
                 row.status = Status::Broken;
             }
@@ -108,8 +110,16 @@ impl Importer<'_> {
         };
         rows().unwrap_or_else(|error| {
             let place = Source::new(path, "", Owner::User).whole();
-            let (status, diagnostics) = (Status::NotUnderstood, error.diagnostics);
-            vec![Row { place, choice: None, base: None, is_base_known: false, status, diagnostics, imported: None }]
+            vec![Row {
+                place,
+                choice: None,
+                base: None,
+                is_base_known: false,
+                status: Status::NotUnderstood,
+                diagnostics: error.diagnostics,
+                imported: None,
+                sources: Vec::new(),
+            }]
         })
     }
 
@@ -138,6 +148,7 @@ impl Importer<'_> {
             status,
             diagnostics,
             imported,
+            sources: modules.sources(),
         }
     }
 }

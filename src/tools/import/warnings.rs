@@ -10,7 +10,8 @@ use crate::base::source::Span;
 use crate::base::stage::{Stage, Stages};
 use crate::base::suggest::{did_you_mean, listed};
 use crate::base::variant::Setting;
-use crate::check::help;
+use crate::check::help::history::Namespace;
+use crate::check::help::{self, history};
 use crate::glsl::{lex, outline};
 use crate::graft::Graft;
 use crate::library::Catalog;
@@ -65,19 +66,26 @@ pub fn refuse_unknown_chunks(outcome: &Outcome, places: &Places, catalog: &Catal
         for include in outline::directives(&shader.expanded).filter(|directive| directive.name == "include") {
             let name = include.rest.trim_matches(['<', '>']);
             if include.rest.starts_with('<') && !name.contains('>') && catalog.chunk(name).is_none() {
-                let message = format!("the hook includes `{name}`, and {} has no such chunk", catalog.library.name());
-                let help = did_you_mean(name, catalog.library.chunks().keys().map(|name| &**name));
-                return Err(Diagnostic::new(Code::UnknownChunk, message)
-                    .at(places.mention(name))
-                    .maybe_help(help)
-                    .into());
+                return Err(unknown_chunk(name, catalog).at(places.mention(name)).into());
             }
         }
     }
     Ok(())
 }
 
-/// The macros that the new code tests and that the script can define, but that were off when the hook ran.
+/// A name that three.js never had is likely of a chunk that another file of the app adds.
+fn unknown_chunk(name: &str, catalog: &Catalog) -> Diagnostic {
+    let message = format!("the hook includes `{name}`, and {} has no such chunk", catalog.library.name());
+    match history::explain(Namespace::Chunk, name, catalog.library.revision()) {
+        Some(history) => Diagnostic::new(Code::UnknownChunk, message).help(history),
+        None => Diagnostic::new(Code::Import, message)
+            .maybe_help(did_you_mean(name, catalog.library.chunks().keys().map(|name| &**name)))
+            .help("if another file adds it to `ShaderChunk`, write a wrapper that imports both"),
+    }
+}
+
+/// The macros that the new code tests but that were off when the hook ran, if the script can define them or if the
+/// patch does nothing without them.
 pub fn switches_left_off(
     outcome: &Outcome,
     differences: &Stages<Difference>,
@@ -93,13 +101,21 @@ pub fn switches_left_off(
             }
         }
     }
+    let is_inert = differences.iter().all(|(_, difference)| difference.is_all_conditional());
     tested.retain(|name| {
         let is_off = matches!(outcome.defines.get(*name), None | Some(Setting::Bool(false) | Setting::Int(0)));
         let is_stock = stock.body.iter().any(|(_, body)| body.contains(name));
-        is_off && !is_stock && script.macros.contains_key(*name)
+        let is_own = differences.iter().any(|(_, difference)| difference.defines(name));
+        is_off
+            && !is_stock
+            && (script.macros.contains_key(*name) || (is_inert && !is_own && name.contains(char::is_uppercase)))
     });
-    let first = script.span(script.macros[*tested.first()?].clone());
-    let message = format!("the patch leaves off {}, which the file can turn on", listed(&tested));
+    let first = places.mention(tested.first()?);
+    let (first, reason) = match script.macros.get(tested[0]) {
+        Some(bytes) => (script.span(bytes.clone()), "which the file can turn on"),
+        None => (first, "on which all its code depends"),
+    };
+    let message = format!("the patch leaves off {}, {reason}", listed(&tested));
     let help = "set each that you want in `[defines]`, or list it under `defines` in the material's `variants`";
     Some(Diagnostic::new(Code::PartialImport, message).at(first).help(help))
 }

@@ -27,11 +27,8 @@ impl Importer<'_> {
         let (mut pair, mut sources) = (Pair::default(), Vec::new());
         for path in paths {
             let (source, location) = (self.files.text(path, Owner::User)?, Location::of_entry(path, self.files));
-            let text = Resolver::new(&location, self.three, self.files).with_includes(
-                &source,
-                &location.root,
-                &mut Vec::new(),
-            );
+            let resolver = Resolver::new(&location, self.three, self.files);
+            let text = resolver.with_includes(&source, &location.root, &mut Vec::new());
             let set =
                 GIVEN.iter().find(|given| given.role != Role::Input && words(&text).any(|word| word == given.name));
             let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
@@ -42,7 +39,7 @@ impl Importer<'_> {
                 return Err(Diagnostic::new(Code::Usage, message).help("give one file for each stage").into());
             }
             pair.stages[stage] = text;
-            sources.push(source);
+            sources.append(&mut resolver.shaders.lock().unwrap());
         }
         let names: Vec<_> = paths.iter().map(|path| path.file_name().unwrap_or_default().to_string_lossy()).collect();
         let description = format!("Imported from {}", names.join(" and "));

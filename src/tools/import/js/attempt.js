@@ -4,11 +4,12 @@ import * as REAL from 'three';
 import { BASES, createMaterial } from '../../../library/three/js/materials.js';
 import { baseOf } from './candidates.js';
 import { isInstalled } from './loader.js';
-import { describeDefines, describeNeeds, describeStage, describeUniforms } from './outcome.js';
+import { addedLines, describeNeeds } from './needs.js';
+import { describeDefines, describeStage, describeUniforms } from './outcome.js';
 import * as remarks from './remarks.js';
 import { MARK, isStandIn, seen, sourceOf, standIn } from './stand-ins.js';
-import { createRenderer } from './three.js';
-import { misses, stockChunks, stockPrograms, stopWatching, trace } from './trace.js';
+import { STOCK_HOOK, createRenderer } from './three.js';
+import { misses, stockPrograms, stopWatching, trace } from './trace.js';
 import { Trial } from './trial.js';
 
 /** @typedef {import('./candidates.js').Hook} Hook */
@@ -87,6 +88,7 @@ export async function attempt(host, request, candidate, plan) {
     if (trial.pastLimit) throw trial.pastLimit.fault;
     const fault = remarks.Fault.of(thrown);
     if (thrown instanceof Error && thrown.name === 'Error' && trace.lastMiss) {
+      fault.hasLostPlace = true;
       Object.assign(fault.remark, { isBroken: true, note: `it did not find \`${trace.lastMiss.pattern.trim()}\`` });
     }
     return { ...result, fault };
@@ -107,6 +109,9 @@ function unreached(trial, { site }) {
     } catch (fault) {
       return remarks.Fault.of(fault);
     }
+  }
+  if (given && (given.value ?? STOCK_HOOK) === STOCK_HOOK) {
+    return new remarks.Fault({ message: 'this puts back a hook, or passes on one that the file is given' }, 'argument');
   }
   const cause = trial.entry.fault ?? trial.skipped.at(-1)?.fault;
   if (cause) return remarks.Fault.of(cause);
@@ -215,16 +220,16 @@ function describe({ hook, owner, shader, notes, twins }, base, trial) {
   const parameters = Object.keys(shader).filter(
     (key) => !/^(_.*|vertexShader|fragmentShader|uniforms|defines)$/.test(key),
   );
-  const stockLines = new Set([stock.vertexShader, stock.fragmentShader, ...Object.values(stockChunks)].flatMap(lines));
-  const added = texts.flatMap(lines).filter((line) => !stockLines.has(line) && !line.startsWith('#'));
-  const needsOf = (/** @type {any} */ material) => describeNeeds(material, added.join('\n'));
+  const added = addedLines([stages.vertex.expanded, stages.fragment.expanded], stock);
+  const needsOf = (/** @type {any} */ material) => describeNeeds(material, added);
+  const editedChunks = [...trace.written.keys()].map((name) => `#include <${name}>`);
   const outcome = {
     stages,
     defines,
     uniforms: describeUniforms(shader.uniforms, stock.uniforms),
     needs: needsOf(owner).filter((key) => twins.every((twin) => needsOf(twin.owner).includes(key))),
     changes: trace.searches.flatMap(({ change }) => (change ? [change] : [])),
-    anchors: [...new Set(trace.searches.flatMap(({ found }) => found ?? []))],
+    anchors: [...new Set([...trace.searches.flatMap(({ found }) => found ?? []), ...editedChunks])],
     misses: misses(isInstalled),
     remarks: [...notes, ...elsewhere, ...parameters.map(setsParameter), ...remarks.guesses(trial, sourceOf(hook.run))],
   };
@@ -235,11 +240,6 @@ function describe({ hook, owner, shader, notes, twins }, base, trial) {
   if (isEdited) return { status: 'edited', outcome, lacksChunk: remarks.lacksChunk(texts) };
   if (outcome.misses.length > 0) return { status: 'missed', outcome };
   return { status: hook.run && Object.keys(defines).length > 0 ? 'edited' : 'idle', outcome };
-}
-
-/** @param {string} text */
-function lines(text) {
-  return text.split('\n').map((line) => line.trim());
 }
 
 /** @param {string} key */

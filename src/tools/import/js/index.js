@@ -138,6 +138,7 @@ export class Session {
       [{ callers: 0 }, hasBadArguments],
       [{ callers: 0, firstArgument: 'material' }, hasBadArguments],
       [{ callers: 0, firstArgument: 'mesh' }, hasBadArguments],
+      [{ callers: 0, fillsOptional: true }, hasBadArguments],
       [{ hasLenientThis: true }, ({ status, fault, ownBase }) => status === 'failed' && !fault?.lacks && !ownBase],
     ];
     for (const [change, isWorthTrying] of changes) {
@@ -198,7 +199,7 @@ export class Session {
  * @returns {number}
  */
 function misfit({ status, outcome, fault }) {
-  if (fault?.remark.isBroken || (status === 'idle' && outcome.remarks.length > 0)) return Infinity;
+  if (fault?.hasLostPlace || (status === 'idle' && outcome.remarks.length > 0)) return Infinity;
   return outcome?.misses.length ?? 0;
 }
 

@@ -1,13 +1,11 @@
 // Describes what a hook has done, as the `Outcome` of `run.rs`.
 
 import * as THREE from 'three';
-import { isMap } from '../../../library/three/js/materials.js';
 import { MARK, isStandIn } from './stand-ins.js';
-import { objects, textureFiles } from './three.js';
+import { textureFiles } from './three.js';
 import { chunks, stockChunks, trace } from './trace.js';
 
 const INCLUDE = /^[ \t]*#include +<([\w./]+)>/gm;
-const LAYERS = ['transmission', 'clearcoat', 'sheen', 'iridescence', 'anisotropy'];
 const LARGEST_FLOAT = 3.4e38;
 
 /** @param {number} value */
@@ -61,30 +59,6 @@ export function includedBy(shaders, library) {
   const included = new Set(shaders.flatMap(includes));
   for (const name of included) includes(library[name]).forEach((inner) => included.add(inner));
   return included;
-}
-
-/**
- * The variant keys that a material has on, by itself or by every mesh that uses it.
- *
- * @param {any} material
- * @param {string} [glsl] What the hook added. A layer, such as a clear coat, counts only if that speaks of it.
- */
-export function describeNeeds(material, glsl = '') {
-  if (!(material instanceof THREE.Material)) return [];
-  /** @type {[string, any][]} */
-  const properties = Object.entries(material);
-  const maps = properties.filter(([key, value]) => isMap(key) && value).map(([key]) => key);
-  const meshes = objects.filter((object) => [object.material].flat().includes(material));
-  /** @type {Record<string, (mesh: any) => unknown>} */
-  const features = {
-    instancing: (mesh) => mesh.isInstancedMesh,
-    instanceColor: (mesh) => mesh.isInstancedMesh && mesh.instanceColor,
-    batching: (mesh) => mesh.isBatchedMesh,
-    skinning: (mesh) => mesh.isSkinnedMesh,
-  };
-  const ofMeshes = Object.keys(features).filter((key) => meshes.length > 0 && meshes.every(features[key]));
-  const layers = LAYERS.filter((key) => Reflect.get(material, key) > 0 && glsl.toLowerCase().includes(key));
-  return [...maps, ...layers, ...(material.vertexColors === true ? ['vertexColors'] : []), ...ofMeshes];
 }
 
 /**

@@ -23,6 +23,9 @@ const PREFIX_CHUNK = /^(tonemapping|colorspace|encodings)_pars_fragment$/;
 
 /** Ends a trial. */
 export class Fault {
+  /** Whether the hook threw because the shader lacks what it searched for. */
+  hasLostPlace = false;
+
   /**
    * @param {Remark} remark
    * @param {Use['origin']['kind']} [lacks] What kind of value was missing, if that is the cause.

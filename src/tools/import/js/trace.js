@@ -151,7 +151,8 @@ function isSameCall(a, b) {
 }
 
 /**
- * A hook for several releases puts the same code at a chunk's old name and at its new one.
+ * A hook for several releases puts the same code at a chunk's old name and at its new one, and one for a minified
+ * three.js searches again without spaces.
  *
  * @param {Search} a
  * @param {Search} b
@@ -159,5 +160,7 @@ function isSameCall(a, b) {
 function isAlternative(a, b) {
   const code = (/** @type {Search} */ { replacement, pattern }) => replacement?.replace(pattern, '$$&').trim() ?? '';
   const isVertex = (/** @type {Search} */ { text }) => text.includes('_vertex>');
-  return code(a).length > '$&'.length && code(a) === code(b) && isVertex(a) === isVertex(b);
+  const isSameCode = code(a).length > '$&'.length && code(a) === code(b);
+  const isMinified = a.pattern !== b.pattern && a.pattern.replace(/\s/g, '') === b.pattern;
+  return (isSameCode || isMinified) && isVertex(a) === isVertex(b);
 }

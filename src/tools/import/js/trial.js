@@ -29,6 +29,7 @@ import { startWatching, trace } from './trace.js';
  * @property {number} [steersTo] The site for which tests are overruled.
  * @property {number} [callers] How many callers up a function is called from. With 0, it is called itself.
  * @property {'material' | 'mesh'} [firstArgument] In place of a guess from the parameter's name.
+ * @property {boolean} [fillsOptional] Guesses the arguments that have defaults too.
  * @property {boolean} [editsChunks] First runs the file's edits of chunks.
  * @property {boolean} [hasLenientThis] Gives the hook a `this` that has every property.
  * @property {boolean} [loadsEveryPackage]
@@ -182,7 +183,7 @@ export class Trial {
 
   /** @param {Parameter} parameter */
   #guess({ name, annotation = '', isOptional, isObject }) {
-    if (isOptional) return undefined;
+    if (isOptional && !this.plan.fillsOptional) return undefined;
     const base = Object.keys(BASES).find((base) => annotation.split(/[:.]/).at(-1)?.trim() === BASES[base].material);
     if (base) return this.createMaterial(base);
     if (/^([A-Z]\w*)?Material(Class|Type)?$|^materialClass$/.test(name)) return this.createMaterial().constructor;
@@ -316,6 +317,7 @@ export class Trial {
       steerCase: (site, value) => (this.#isSteering(site) ? this : value),
       steerLoop: (site, items) => (!items?.length && this.#isSteering(site) ? [this.argument('')] : items),
       ...this.guesses.probes(this.guessed),
+      same: (value) => value,
       guard: (name, work) => this.tolerate(name, work),
       skip: (fault, subject, bearsOnShaders) => this.#skip(fault, subject, bearsOnShaders),
       wait: (value) => this.#wait(value),

@@ -243,6 +243,12 @@ impl Probes<'_, '_> {
             AstKind::AwaitExpression(wait) if self.is_on_path(node) => {
                 self.splices.wrap(wait.argument.span(), "graft$.wait(", ")");
             }
+            // Inside `with`, QuickJS cannot compile an optional call of a bare name.
+            AstKind::CallExpression(call) if call.optional => {
+                if let Expression::Identifier(name) = call.callee.get_inner_expression() {
+                    self.splices.wrap(name.span, "graft$.same(", ")");
+                }
+            }
             AstKind::UnaryExpression(unary) if unary.operator == UnaryOperator::Typeof => {
                 if let Expression::Identifier(name) = &unary.argument {
                     self.splices.wrap(name.span, "graft$.ifDefined(", ")");
