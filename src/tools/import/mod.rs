@@ -30,6 +30,7 @@ pub use self::survey::{Row, Status};
 use self::warnings::Places;
 use crate::base::diagnostic::{Code, Diagnostic, Result};
 use crate::base::files::Files;
+use crate::base::limits;
 use crate::base::source::{Owner, Span};
 use crate::base::suggest::{did_you_mean, listed};
 use crate::library::{Catalog, three};
@@ -112,7 +113,8 @@ impl<'a> Importer<'a> {
     fn run(&self, script: Script, question: Question) -> Result<(Answer, Arc<UserModules>)> {
         let modules = Arc::new(UserModules::new(script, self.three, self.files));
         let (module, elements) = (modules.entry_name(), modules.page_elements());
-        let question = Question { module, elements, base: self.base, ..question };
+        let loop_time = limits::SCRIPT_TIME.as_millis() as u64 / 2;
+        let question = Question { module, elements, loop_time, base: self.base, ..question };
         Ok((run::ask(&question, &modules, self.three, self.files)?, modules))
     }
 

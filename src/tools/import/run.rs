@@ -32,6 +32,8 @@ pub struct Question<'a> {
     pub site: Option<usize>,
     pub wants_all: bool,
     pub elements: IndexMap<String, String>,
+    /// The milliseconds of a run after which the user's loops are cut short.
+    pub loop_time: u64,
 }
 
 #[derive(Deserialize)]

@@ -68,7 +68,9 @@ export async function attempt(host, request, candidate, plan) {
       if (plan.editsChunks && kind === 'chunk') await trial.leadTo(index);
     }
     const hooks = await candidate.take(trial);
-    const hook = hooks.find(({ owner }) => baseOf(owner, trial) === request.base) ?? hooks[0];
+    const first = hooks.find(({ owner }) => baseOf(owner, trial) === request.base) ?? hooks[0];
+    // A material keeps the last hook that it is given.
+    const hook = hooks.findLast(({ owner }) => owner && owner === first.owner) ?? first;
     if (!hook) return { ...result, status: 'unreached', fault: unreached(trial, candidate) };
     if (hook.pair) return { ...result, status: 'edited', ...describePair(hook.pair, trial) };
 
@@ -81,7 +83,8 @@ export async function attempt(host, request, candidate, plan) {
     }
     const shader = candidate.kind === 'body' ? snippet : createShader(result.base, owner);
     const notes = await run(hook, owner, shader, trial);
-    const twins = hooks.filter((other) => other !== hook && sourceOf(other.run) === sourceOf(hook.run));
+    const others = hooks.filter((other) => other !== hook && !(hook.owner && other.owner === hook.owner));
+    const twins = others.filter((other) => sourceOf(other.run) === sourceOf(hook.run));
     return { ...result, ...describe({ hook, owner, shader, notes, twins }, result.base, trial) };
   } catch (thrown) {
     trial.notice(thrown);

@@ -104,6 +104,25 @@ function vue(trial) {
   };
 }
 
+/** @param {any} options */
+export function isVueComponent(options) {
+  return options?.constructor === Object && ['data', 'methods', 'mounted'].some((key) => key in options);
+}
+
+/**
+ * @param {any} options
+ * @param {Trial} trial
+ */
+export function vueInstance({ props, methods, data, computed }, trial) {
+  const instance = withDefaults(standIn('this'), declaredDefaults(props));
+  for (const [name, method] of Object.entries(methods ?? {})) instance[name] = method.bind(instance);
+  Object.assign(instance, trial.tolerate('data', () => data?.call(instance, instance)));
+  for (const [name, get] of Object.entries(computed ?? {})) {
+    instance[name] = trial.tolerate(name, () => (get.get ?? get).call(instance));
+  }
+  return instance;
+}
+
 /** @param {any} declared The argument of `defineProps`. */
 function declaredDefaults(declared) {
   const entries = Object.entries(declared ?? {}).map(([name, prop]) => [name, prop?.default]);

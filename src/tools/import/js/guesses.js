@@ -12,6 +12,8 @@ import { trace } from './trace.js';
  * @property {string[] | null} variables Those that it bears on, or null if it was made inside the hook.
  */
 
+/** The turns of loops between two looks at the clock. */
+const TURNS = 4096;
 const ONE_BRANCH = 'the patch has the GLSL of one branch';
 
 export class Guesses {
@@ -21,6 +23,22 @@ export class Guesses {
   #made = [];
   /** @type {Map<string, string | undefined>} The features that the hook tested, each with the stack. */
   #features = new Map();
+  #turns = 0;
+  /** @type {Error | undefined} What ended the first loop that took too long. */
+  #cut;
+
+  /** @param {number} loopTime The milliseconds after which loops outside the hook are cut short. */
+  constructor(loopTime) {
+    this.deadline = Date.now() + loopTime;
+  }
+
+  /** The engine is far slower than a browser at making a terrain, which a hook seldom needs. */
+  #goOn() {
+    if (trace.isInHook || Date.now() < this.deadline) return true;
+    const cut = new Error('a loop takes too long');
+    this.#cut ??= cut;
+    throw cut;
+  }
 
   /**
    * @param {Map<unknown, unknown>} madeUp The materials whose maps say nothing of the real ones'.
@@ -28,6 +46,7 @@ export class Guesses {
    */
   probes(madeUp) {
     return {
+      turn: () => ++this.#turns % TURNS !== 0 || this.#goOn(),
       decides: (value, variables) => this.#note(value, variables, false),
       repeats: (value, variables) => this.#note(value, variables, true),
       picks: (key, table, variables) => (isStandIn(key) && holdsGlsl(table) ? this.#note(key, variables, false) : key),
@@ -73,7 +92,9 @@ export class Guesses {
       note: ONE_BRANCH,
       help: 'write the other into the patch, under an `#ifdef`',
     }));
-    return [...branches, ...features];
+    const note = 'a value that it was to work out may be wrong in the patch';
+    const cuts = this.#cut ? [{ message: 'this loop took too long, and was cut short', stack: this.#cut.stack, note }] : [];
+    return [...branches, ...features, ...cuts];
   }
 }
 

@@ -7,7 +7,7 @@ import { stopWatching } from './trace.js';
 
 /** @typedef {import('./candidates.js').Candidate} Candidate */
 /** @typedef {import('./attempt.js').Attempt} Attempt */
-/** @typedef {Attempt & { candidate: Candidate }} Tried */
+/** @typedef {Attempt & { candidate: Candidate, isPeer?: boolean }} Tried */
 
 /**
  * @typedef {object} Request
@@ -17,6 +17,7 @@ import { stopWatching } from './trace.js';
  * @property {number | null} site The site on that line.
  * @property {boolean} wantsAll Whether to give every hook, and not only those that the user is likeliest to mean.
  * @property {Record<string, string>} elements
+ * @property {number} loopTime In milliseconds.
  */
 
 /** Where the material is not known, a hook is tried on these in turn. */
@@ -106,14 +107,17 @@ export class Session {
   async *#tryAll(candidates) {
     /** @type {Tried[]} */
     const tried = [];
+    let isDelegated = false;
     // A function that a hook has called needs no trial of its own.
     const hooksFirst = [...candidates].sort((a, b) => Number(a.kind === 'function') - Number(b.kind === 'function'));
     for (const candidate of hooksFirst) {
       const { scope } = this.host.script(this.request.module).sites[candidate.site ?? -1] ?? {};
       const hasRun = tried.some(({ trial }) => trial.enteredByHook.has(scope ?? -1));
-      if (candidate.kind !== 'function' || !hasRun) tried.push({ ...(yield* this.#tryPlans(candidate)), candidate });
+      if (candidate.kind === 'function' && hasRun) isDelegated = true;
+      else tried.push({ ...(yield* this.#tryPlans(candidate)), candidate });
     }
-    return tried;
+    // Where a hook only runs such a function, the others are likely hooks in the same way.
+    return tried.map((hook) => ({ ...hook, isPeer: isDelegated && hook.status === 'edited' }));
   }
 
   /**
@@ -262,7 +266,8 @@ function distinct(tried) {
  *
  * @param {Tried} hook
  */
-function tier({ candidate }) {
+function tier({ candidate, isPeer }) {
+  if (isPeer && candidate.kind === 'function') return 0;
   return Math.max(0, ['', 'function', 'chunk'].indexOf(candidate.kind));
 }
 

@@ -4,7 +4,7 @@
 
 import * as REAL from 'three';
 import { BASES, createMaterial } from '../../../library/three/js/materials.js';
-import { element } from './frameworks.js';
+import { element, isVueComponent, vueInstance } from './frameworks.js';
 import { Guesses } from './guesses.js';
 import { Loader } from './loader.js';
 import { forgetStandIns, isStandIn, sourceOf, standIn } from './stand-ins.js';
@@ -57,7 +57,6 @@ export class Trial {
   reached = new Map();
   /** @type {{ fault: any, subject: string, bearsOnShaders: boolean }[]} */
   skipped = [];
-  guesses = new Guesses();
   /** @type {Record<string, any>} The classes given to React Three Fiber's `extend`. */
   tags = {};
   /** @type {Map<unknown, string | undefined>} The materials that were made up as arguments, each with any known base. */
@@ -76,6 +75,8 @@ export class Trial {
   /** @type {Map<number, any>} */
   #owners = new Map();
   #steered = 0;
+  /** @type {unknown} The `this` of a Vue component's options. */
+  #component;
 
   /**
    * @param {import('./loader.js').Host} host
@@ -88,6 +89,7 @@ export class Trial {
     startWatching();
     this.plan = plan;
     this.base = plan.base ?? request.base ?? 'standard';
+    this.guesses = new Guesses(request.loopTime);
     this.probes = this.#createProbes();
     this.loader = new Loader(host, this, request.elements);
     this.entry = this.loader.module(request.module);
@@ -152,6 +154,10 @@ export class Trial {
    */
   receiver(id, holder) {
     const { parent, needsInstance } = this.script.scopes[id];
+    const options = holder && this.entry.variables.has('default$') && this.entry.variable('default$');
+    if (isVueComponent(options) && [options, options.methods].includes(holder)) {
+      return (this.#component ??= vueInstance(options, this));
+    }
     if (!needsInstance || parent === null) return holder ?? standIn('this');
     return this.entered.get(parent) ?? Object.create(holder.prototype);
   }

@@ -31,6 +31,7 @@ pub fn add(tree: &Tree, sites: &Sites, splices: &mut Splices) {
             }
             AstKind::ForStatement(repeat) => {
                 if let Some(test) = &repeat.test {
+                    watcher.splices.wrap(test.span(), "graft$.turn() && (", ")");
                     watcher.repetition(test, repeat.body.span());
                 }
             }
