@@ -32,6 +32,8 @@ pub struct Feature {
     pub is_lighting: bool,
     /// Settings under which it has an effect. It may have one under others too.
     pub requires: Settings,
+    /// For a count of some of the things that another counts: that one. To go past it is the same as to equal it.
+    pub part_of: Option<String>,
     /// The flags that are on whenever this is away from its default, whatever the variant says of them.
     pub implies: Vec<String>,
     /// The features that are never away from their defaults together with this.
@@ -50,6 +52,7 @@ impl Feature {
             is_count: false,
             is_lighting: false,
             requires: Settings::new(),
+            part_of: None,
             implies: Vec::new(),
             excludes: Vec::new(),
             is_original: true,

@@ -2,7 +2,7 @@
 
 use shadergraft::{Picture, Project};
 
-use crate::support::{Folder, repository, three};
+use crate::support::{Folder, files_under, repository, three};
 
 fn largest_difference(a: &Picture, b: &Picture) -> u8 {
     a.rgba().iter().zip(b.rgba()).map(|(a, b)| a.abs_diff(*b)).max().unwrap()
@@ -23,13 +23,19 @@ fn it_draws_what_three_r188_draws() {
 }
 
 #[test]
-fn every_pair_of_features_compiles() {
-    let project = "[materials.all]\nbase = ['basic', 'lambert', 'phong', 'standard']";
-    let run = Folder::with(&[("shadergraft.toml", project)]).run(["check", "--target", "glsl", "--format", "json"]);
-    let report = run.succeeds().json();
+fn every_variant_compiles() {
+    // The proof looks only at the user's text, so the project has a copy of each chunk.
+    let project = "chunks = 'copies'\n[materials.all]\nbase = ['basic', 'lambert', 'phong', 'standard']";
+    let folder = Folder::with(&[("shadergraft.toml", project)]);
+    for chunk in files_under(&repository("chunks")).iter().filter(|path| path.extension().is_some_and(|it| it == "glsl")) {
+        folder.write(&format!("copies/{}", chunk.file_name().unwrap().display()), std::fs::read(chunk).unwrap());
+    }
+    let report = folder.run(["check", "--target", "glsl", "--format", "json"]).succeeds().json();
     // A fault of the library is only a note, so the exit status would not show one.
     assert_eq!(report["diagnostics"], serde_json::json!([]));
-    assert!(report["programs"].as_u64().unwrap() > 100, "{report}");
+    for base in report["coverage"].as_array().unwrap() {
+        assert!(base["proved"] == true && base["programs"].as_u64().unwrap() > 4, "{base}");
+    }
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! The projects in `fixtures/` build, sweep clean, and draw the colours that their formulas give.
+//! The projects in `fixtures/` build, are proved, and draw the colours that their formulas give.
 
 use shadergraft::{Project, Target};
 
@@ -12,7 +12,7 @@ fn on_libraries(fixture: &str, revisions: &[u32]) -> impl Iterator<Item = Projec
 }
 
 macro_rules! fixture {
-    ($module:ident, $name:literal, builds on $revisions:expr, sweeps on $swept:expr, needs its patch in $scenes:expr) => {
+    ($module:ident, $name:literal, builds on $revisions:expr, needs its patch in $scenes:expr) => {
         mod $module {
             use super::*;
 
@@ -26,8 +26,9 @@ macro_rules! fixture {
             }
 
             #[test]
-            fn sweeps_clean() {
-                for project in on_libraries($name, &$swept) {
+            fn is_proved() {
+                // Whatever keeps a material from being proved is at least a warning.
+                for project in on_libraries($name, &[188]) {
                     project.targets([Target::Glsl]).sweep().unwrap();
                 }
             }
@@ -48,15 +49,13 @@ macro_rules! fixture {
     };
 }
 
-// A sweep on three.js is thousands of programs, which is slow in a debug build. This one comes nearest to
-// WebGL's limit on attributes.
-fixture!(instance_color, "instance-color", builds on [126, 188], sweeps on [126], needs its patch in ["branches"]);
-fixture!(spot_reveal, "spot-reveal", builds on [107, 126, 188], sweeps on [], needs its patch in ["spots", "shader"]);
-fixture!(spot_reveal_effect, "spot-reveal/effect", builds on [160, 188], sweeps on [], needs its patch in ["spot"]);
-fixture!(day_night, "day-night", builds on [160, 188], sweeps on [], needs its patch in ["hours"]);
-fixture!(terrain, "terrain", builds on [160, 188], sweeps on [], needs its patch in ["steps"]);
-fixture!(grass, "grass", builds on [160, 188], sweeps on [], needs its patch in ["blade"]);
-fixture!(dissolve, "dissolve", builds on [160, 188], sweeps on [], needs its patch in ["ends"]);
+fixture!(instance_color, "instance-color", builds on [126, 188], needs its patch in ["branches"]);
+fixture!(spot_reveal, "spot-reveal", builds on [107, 126, 188], needs its patch in ["spots", "shader"]);
+fixture!(spot_reveal_effect, "spot-reveal/effect", builds on [160, 188], needs its patch in ["spot"]);
+fixture!(day_night, "day-night", builds on [160, 188], needs its patch in ["hours"]);
+fixture!(terrain, "terrain", builds on [160, 188], needs its patch in ["steps"]);
+fixture!(grass, "grass", builds on [160, 188], needs its patch in ["blade"]);
+fixture!(dissolve, "dissolve", builds on [160, 188], needs its patch in ["ends"]);
 
 #[test]
 fn the_shadows_of_the_grass_and_the_dissolve_are_their_effects_doing() {

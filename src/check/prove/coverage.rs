@@ -127,7 +127,7 @@ impl Proof {
             ),
             Some(Unproved::Unread) => (
                 "it uses the preprocessor in a way that the proof cannot follow".into(),
-                "keep directives out of a macro's arguments, and `__LINE__` out of conditions",
+                "keep directives out of a macro's arguments, and do without `__LINE__`",
             ),
             Some(Unproved::Refusals) => (
                 format!("{} refuses most of its variants", graft.catalog.library.name()),

@@ -171,10 +171,12 @@ impl Law {
         points.chain([survey.space.ground()]).try_for_each(|point| survey.ask_around(&point, &known))
     }
 
-    /// The first rule for each set of axes.
+    /// The first rule for each set of axes that is in no larger one.
     fn unlike_rules(&self) -> Vec<&Rule> {
-        let mut seen = BTreeSet::new();
-        self.rules.iter().filter(|rule| seen.insert(rule.axes())).collect()
+        let mut sets: BTreeSet<_> = self.rules.iter().map(Rule::axes).collect();
+        let all = sets.clone();
+        sets.retain(|set| !all.iter().any(|other| other != set && other.is_superset(set)));
+        self.rules.iter().filter(|rule| sets.remove(&rule.axes())).collect()
     }
 
     /// Points of the sample, moved as little as it takes to lie outside every box, or in just one. There no other

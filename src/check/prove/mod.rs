@@ -82,7 +82,7 @@ fn run(trials: &Trials, listed: &[Variant], proof: &mut Proof) -> Result<(), Unp
         let mut search = Search::new(Survey::new(graft, &space)?, trials, &baseline);
         proof.sample = search.survey.sample.iter().map(|point| space.variant(point)).collect();
         let outcome = search.run(may_grow);
-        proof.programs += search.programs;
+        proof.programs = search.programs;
         let obligations = outcome?;
         let needed = if space.axes.iter().any(|axis| axis.is_count) { obligations.bound } else { 0 };
         if may_grow && obligations.bound > proof.bound {
@@ -94,11 +94,10 @@ fn run(trials: &Trials, listed: &[Variant], proof: &mut Proof) -> Result<(), Unp
         search.try_attributes(&obligations)?;
         // Nobody has vouched for the text of a chunk folder, so each feature is also tried alone.
         if graft.catalog.library.is_users() {
-            let before = search.programs;
             for (axis, choice) in space.singles() {
                 search.attempt(&with(&space.ground(), axis, choice))?;
             }
-            proof.programs += search.programs - before;
+            proof.programs = search.programs;
         }
         let axes = search.model.axes().into_iter().filter_map(|axis| space.axes.get(axis));
         proof.bearing = axes.map(|axis| axis.key.clone()).collect();

@@ -189,8 +189,10 @@ impl<'a> Search<'a> {
                 let is_attributes = |fault: &Fault| {
                     matches!(fault.problem.detail, Detail::Exhausted { resource: "attribute locations", .. })
                 };
-                for (fault, _) in faults.iter().filter(|(fault, is_stock)| is_attributes(fault) && !is_stock) {
+                if let Some((fault, _)) = faults.iter().find(|(fault, is_stock)| is_attributes(fault) && !is_stock) {
+                    // Any other feature that runs out of them has the same cause.
                     self.trials.keep(fault, false, (&variant, &setup), Origin::Swept, Default::default());
+                    return Ok(());
                 }
             }
         }

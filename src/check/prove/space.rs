@@ -21,6 +21,8 @@ pub struct Space {
     pub bound: usize,
     /// The axes that are never away from their defaults together.
     exclusions: Vec<(usize, usize)>,
+    /// Choices of two axes that together only repeat another point: more lights without a shadow than lights.
+    repeats: Vec<[(usize, Choice); 2]>,
 }
 
 pub struct Axis {
@@ -79,7 +81,11 @@ impl Space {
             };
             axes[index].requires = requires.filter_map(choice_of).collect();
         }
-        Space { ground: ground.clone(), axes, bound, exclusions }
+        let parts = features.iter().filter_map(|feature| {
+            Some((index_of(&axes, &feature.name)?, index_of(&axes, feature.part_of.as_ref()?)?))
+        });
+        let repeats = parts.flat_map(|(part, whole)| repeats(&axes, part, whole)).collect();
+        Space { ground: ground.clone(), axes, bound, exclusions, repeats }
     }
 
     pub fn ground(&self) -> Point {
@@ -132,7 +138,13 @@ impl Space {
         !self.axes[axis].is_exclusive || self.is_possible(point)
     }
 
-    /// [`Space::is_possible`] as a formula.
+    /// Whether a point with a lower count on one of these axes has the same programs.
+    pub fn is_repeat(&self, point: &Point, axes: &BTreeSet<usize>) -> bool {
+        let has = |&(axis, choice): &(usize, Choice)| point[axis] == choice;
+        self.repeats.iter().any(|[part, whole]| has(part) && has(whole) && axes.contains(&part.0))
+    }
+
+    /// That a point is possible, and no repeat.
     pub fn possible(&self, logic: &mut Logic) -> Formula {
         let mut possible = Formula::TRUE;
         for &(one, other) in &self.exclusions {
@@ -142,6 +154,11 @@ impl Space {
             });
             let is_apart = logic.any(is_unset);
             possible = logic.and(possible, is_apart);
+        }
+        for repeat in &self.repeats {
+            let both = repeat.map(|(axis, choice)| self.is(logic, axis, choice));
+            let both = logic.all(both);
+            possible = logic.and(possible, !both);
         }
         possible
     }
@@ -166,6 +183,23 @@ pub fn with(point: &Point, axis: usize, choice: Choice) -> Point {
     let mut changed = point.clone();
     changed[axis] = choice;
     changed
+}
+
+/// The choices with which a count is past the one that it is a part of, where a lower choice would be enough.
+fn repeats(axes: &[Axis], part: usize, whole: usize) -> Vec<[(usize, Choice); 2]> {
+    let counts = |axis: usize| {
+        (0..).zip(&axes[axis].values).filter_map(|(choice, value)| match value {
+            Setting::Int(count) => Some((choice, *count)),
+            _ => None,
+        })
+    };
+    let mut repeats = Vec::new();
+    for (few, all) in counts(whole) {
+        let enough = counts(part).map(|(_, count)| count).filter(|&count| count >= all).min();
+        let past = counts(part).filter(|&(_, count)| enough.is_some_and(|enough| count > enough));
+        repeats.extend(past.map(|(many, _)| [(part, many), (whole, few)]));
+    }
+    repeats
 }
 
 impl Axis {

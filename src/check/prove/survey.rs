@@ -36,6 +36,8 @@ pub struct Survey<'a> {
     questions: usize,
     /// Few rows that have each value of each axis, made when they are first needed.
     packed: Option<Rc<[Row]>>,
+    /// The axes that have taken the program away by themselves, as a shadow's last light does.
+    refusing: FxHashSet<usize>,
     /// The facts that were made of macros which no prefix in the first sample has.
     supposed: Vec<(usize, String)>,
 }
@@ -48,8 +50,8 @@ impl<'a> Survey<'a> {
         let version = directives(&graft.body.vertex).next();
         let is_es300 = version.is_some_and(|line| line.name == "version" && line.rest.starts_with("300"));
         let facts = Facts::new(defines, is_es300, space.bound);
-        let (observations, sample, supposed) = Default::default();
-        let mut survey = Survey { graft, space, facts, observations, sample, questions: 0, packed: None, supposed };
+        let (observations, sample, refusing, supposed) = Default::default();
+        let mut survey = Survey { graft, space, facts, observations, sample, questions: 0, packed: None, refusing, supposed };
         survey.ask(&space.ground())?;
         for number in 0.. {
             if survey.sample.len() == DENSE {
@@ -91,7 +93,8 @@ impl<'a> Survey<'a> {
 
     /// Asks about a point with each combination of some axes.
     pub fn ask_table(&mut self, point: &Point, axes: &BTreeSet<usize>) -> Result<(), Unproved> {
-        if self.space.combinations(axes) > limits::PROOF_QUESTIONS {
+        // Most of a large table are repeats.
+        if self.space.combinations(axes) > 4 * limits::PROOF_QUESTIONS {
             return Err(Unproved::Questions);
         }
         let mut points = vec![point.clone()];
@@ -99,6 +102,7 @@ impl<'a> Survey<'a> {
             let choices = |point: Point| (0..self.space.choices(axis)).map(move |choice| with(&point, axis, choice));
             points = points.into_iter().flat_map(choices).collect();
         }
+        points.retain(|point| !self.space.is_repeat(point, axes));
         points.iter().try_for_each(|point| self.ask(point).map(drop))
     }
 
@@ -167,7 +171,7 @@ impl<'a> Survey<'a> {
     }
 
     /// Asks about a point with a row's choices, and gives those points that have a program. If the choices have none
-    /// together, each half gets another try.
+    /// together, they are split in two, and each part gets another try.
     fn ask_row(
         &mut self,
         point: &Point,
@@ -179,10 +183,14 @@ impl<'a> Survey<'a> {
             return Ok(vec![changed]);
         }
         if row.len() < 2 {
+            self.refusing.extend(row.iter().map(|(axis, _)| axis));
             return Ok(Vec::new());
         }
-        let (one, other) = row.split_at(row.len() / 2);
-        Ok([self.ask_row(point, one, kept)?, self.ask_row(point, other, kept)?].concat())
+        let (mut one, mut other): (Row, Row) = row.iter().partition(|(axis, _)| self.refusing.contains(axis));
+        if one.is_empty() || other.is_empty() {
+            (one, other) = (row[..row.len() / 2].to_vec(), row[row.len() / 2..].to_vec());
+        }
+        Ok([self.ask_row(point, &one, kept)?, self.ask_row(point, &other, kept)?].concat())
     }
 }
 

@@ -21,6 +21,7 @@ import { COMMON_KEYS, LIGHT_KEYS } from './scene-keys.js';
  * @property {boolean} isCount
  * @property {boolean} isLighting
  * @property {Features} requires
+ * @property {string} [partOf]
  * @property {string[]} implies
  * @property {string[]} excludes
  * @property {boolean} isOriginal
@@ -85,6 +86,7 @@ export function features(request) {
     isCount: key.scene?.type === 'count',
     isLighting: key.name in LIGHT_KEYS,
     requires: Object.fromEntries(Object.entries(requirements(keys, key, amounts)).filter(([name]) => names.has(name))),
+    partOf: key.scene?.partOf,
     implies: key.name === 'vertexAlphas' ? ['vertexColors'] : key.implies,
     excludes: EXCLUSIONS.get(key.name)?.filter((name) => names.has(name)) ?? [],
     isOriginal: isOriginal(key),

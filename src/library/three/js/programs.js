@@ -110,7 +110,7 @@ class Interviewer {
   ask(request, plan, body, watcher) {
     const object = this.studio.arrange(plan, request.pass);
     // A renderer works out how many casting spot lights have a map only when some other count of lights has changed.
-    if (plan.on.spotLightMaps || plan.on.spotLightMapsWithoutShadow) this.studio.renderEmpty(false);
+    if (plan.on.shadows && (plan.on.spotLightMaps || plan.on.spotLightMapsWithoutShadow)) this.studio.renderEmpty(false);
     if (request.pass !== 'color') {
       addShadowMaterials(object);
       object.customDepthMaterial.precision = object.customDistanceMaterial.precision = object.material.precision;

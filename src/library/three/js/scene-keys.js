@@ -16,6 +16,7 @@ import * as THREE from 'three';
  * @property {(renderer: any) => boolean} [exists] Whether the release has it.
  * @property {'own' | 'shadow'} [variedFor] Only own sources, or only the shadow programs, depend on it.
  * @property {Features} [requires] Settings under which it has an effect.
+ * @property {string} [partOf] The key that counts the lights of which this counts some.
  * @property {string[]} [implies] The flags that it turns on.
  * @property {string[]} [excludes] The keys that three.js cannot have with it.
  */
@@ -127,14 +128,15 @@ export const LIGHT_KEYS = {
   sunLights: { type: 'count', exists: hasSun },
   lightProbe: { type: 'flag', exists: written('lights_pars', 'lightProbe[') },
   lightProbeGrids: { type: 'count', exists: written('light', '_GRID') },
-  dirLightsWithoutShadow: { type: 'count', requires: { shadows: true, dirLights: 2 } },
-  pointLightsWithoutShadow: { type: 'count', requires: { shadows: true, pointLights: 2 } },
-  spotLightsWithoutShadow: { type: 'count', requires: { shadows: true, spotLights: 2 } },
-  sunLightsWithoutShadow: { type: 'count', exists: hasSun, requires: { shadows: true, sunLights: 2 } },
-  spotLightMaps: { type: 'count', exists: hasSpotMaps, requires: { spotLights: 2 } },
+  dirLightsWithoutShadow: { type: 'count', partOf: 'dirLights', requires: { shadows: true, dirLights: 2 } },
+  pointLightsWithoutShadow: { type: 'count', partOf: 'pointLights', requires: { shadows: true, pointLights: 2 } },
+  spotLightsWithoutShadow: { type: 'count', partOf: 'spotLights', requires: { shadows: true, spotLights: 2 } },
+  sunLightsWithoutShadow: { type: 'count', exists: hasSun, partOf: 'sunLights', requires: { shadows: true, sunLights: 2 } },
+  spotLightMaps: { type: 'count', exists: hasSpotMaps, partOf: 'spotLights', requires: { spotLights: 2 } },
   spotLightMapsWithoutShadow: {
     type: 'count',
     exists: hasSpotMaps,
+    partOf: 'spotLights',
     requires: { spotLights: 2, spotLightsWithoutShadow: 2 },
   },
   shadowMapEnabled: { type: 'flag', usual: true, requires: { shadows: true, dirLights: 1 } },
