@@ -82,6 +82,9 @@ fn run(trials: &Trials, listed: &[Variant], proof: &mut Proof) -> Result<(), Unp
         let mut search = Search::new(Survey::new(graft, &space)?, trials, &baseline);
         proof.sample = search.survey.sample.iter().map(|point| space.variant(point)).collect();
         let outcome = search.run(may_grow);
+        if matches!(outcome, Err(Unproved::Questions | Unproved::Conditions | Unproved::Brackets | Unproved::Unread)) {
+            search.try_sample()?;
+        }
         proof.programs = search.programs;
         let obligations = outcome?;
         let needed = if space.axes.iter().any(|axis| axis.is_count) { obligations.bound } else { 0 };

@@ -123,6 +123,12 @@ impl<'a> Search<'a> {
         Ok(true)
     }
 
+    /// What is left to do when the proof has stopped short: the sample at least has each value of each feature.
+    pub fn try_sample(&mut self) -> Result<(), Unproved> {
+        self.survey.allow_more_questions();
+        self.survey.sample.clone().iter().rev().try_for_each(|point| self.attempt(point).map(drop))
+    }
+
     fn judge(&mut self, point: &Point, variant: &Variant, setup: &Setup) -> Result<Lesson, Unproved> {
         let all = self.trials.examine(variant, setup)?;
         let faults = || all.iter().filter(|(fault, _)| !fault.is_exhaustion());

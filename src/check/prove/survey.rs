@@ -137,6 +137,11 @@ impl<'a> Survey<'a> {
         Ok(self.observations[point].as_deref())
     }
 
+    /// Starts the count towards the limit again.
+    pub fn allow_more_questions(&mut self) {
+        self.questions = 0;
+    }
+
     /// The setups of a point's variant.
     pub fn setups(&mut self, point: &Point) -> Result<Vec<Setup>, Unproved> {
         if !self.space.is_possible(point) {

@@ -117,6 +117,8 @@ const SCENARIOS: &[[&str; 3]] = &[
     ["void f(|#if ! HAVE|out|#endif|float x ) { }", "#if USE|f( 1.0 );|#endif", ""],
     ["", "#if ! HAVE|float max = 1.0;|#endif|#if USE|sum = max( sum, 1.0 );|#endif", ""],
     ["", "#if USE|#if 4 / HAVE|#endif|#endif", ""],
+    ["", "#if USE|switch ( 1 ) { case 2:|#if ! HAVE|case NUM_LIGHTS:|#endif|sum = 1.0; }|#endif", ""],
+    ["#if HAVE|#define N NUM_LIGHTS|#else|#define N 1.0|#endif", "#if USE|int g = 1 + N;|#endif", ""],
     ["#if USE && ! HAVE|#error no|#endif", "", ""],
     ["", "#if USE|float g[ NUM_LIGHTS|#if HAVE|+ 1|#endif|];|#endif", ""],
     ["#if ! HAVE|flat|#endif|in float vG;", "#if USE|sum += vG;|#endif", "out float vG;"],

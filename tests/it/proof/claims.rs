@@ -33,6 +33,13 @@ fn a_report_has_the_coverage_and_the_fields_of_the_first_release() {
 }
 
 #[test]
+fn a_count_whose_value_cannot_matter_takes_one_program() {
+    let total = "diffuseColor.rgb /= float( 1 + NUM_DIR_LIGHTS + NUM_POINT_LIGHTS + NUM_SPOT_LIGHTS + NUM_HEMI_LIGHTS );";
+    let coverage = &check(&project(&[&after("fragment", "color_fragment", total)], ""), &[])["coverage"][0];
+    assert_eq!((&coverage["proved"], &coverage["programs"]), (&json!(true), &json!(1)));
+}
+
+#[test]
 fn listed_variants_are_proved_only_when_asked() {
     let folder = project(
         &[&guarded("defined( USE_MAP ) && defined( WIND )")],
@@ -60,7 +67,11 @@ fn past_a_limit_nothing_is_claimed() {
         assert_eq!(codes(&of(&report, "diagnostics", index)), ["unproved"], "{report:#}");
         assert!(!is_proved(&report, index));
     }
-    assert_eq!(folder.run(["check"]).succeeds().stderr.matches(": not proved: tried ").count(), 3);
+    assert!(folder.run(["check", "--material", "0"]).succeeds().stderr.contains("\n0: not proved: tried 1 program of "));
+
+    // A sample still finds what one feature breaks.
+    let unread = after("fragment", "color_fragment", "float spare[ __LINE__ ];") + &guarded("defined( USE_MAP )");
+    assert_eq!(errors(&check(&project(&[&unread], ""), &[]))[0]["variant"], json!({ "map": true }));
 }
 
 #[test]

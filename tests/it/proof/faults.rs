@@ -43,6 +43,22 @@ fn a_fault_is_reported_once_with_its_smallest_variant() {
 }
 
 #[test]
+fn and_binds_tighter_than_or() {
+    let only = |inner: &str| {
+        let outer = "defined( USE_MAP ) || defined( USE_FOG ) && defined( FLAT_SHADED )";
+        fragment(&format!("#if {outer} | #if {inner} | broken(); | #endif | #endif"))
+    };
+    expect(
+        "builtin",
+        &[
+            (PHONG, only("! defined( USE_MAP )"), json!({ "fog": true, "flatShading": true })),
+            (PHONG, only("! defined( FLAT_SHADED )"), json!({ "map": true })),
+            (PHONG, only("! defined( FLAT_SHADED ) && ! defined( USE_MAP )"), Value::Null),
+        ],
+    );
+}
+
+#[test]
 fn counts_go_past_the_numbers_that_they_meet() {
     let each_light = |code: &str| {
         fragment(&format!(
@@ -58,6 +74,7 @@ fn counts_go_past_the_numbers_that_they_meet() {
             (PHONG, each_light("weights[ i ] = 1.0;"), json!({ "pointLights": 7 })),
             (PHONG, each_light("float weight = 1.0;"), json!({ "pointLights": 2 })),
             (PHONG, each_light("#if UNROLLED_LOOP_INDEX < 6 | weights[ i ] = 1.0; | #endif"), Value::Null),
+            (PHONG, fragment("const int n = NUM_HEMI_LIGHTS; | diffuseColor[ n ] = 0.0;"), json!({ "hemiLights": 4 })),
             (PHONG, fragment("float spare[ 8 - NUM_DIR_LIGHTS ];"), json!({ "dirLights": 8 })),
             (
                 PHONG,

@@ -72,11 +72,19 @@ struct Branch {
     depth: usize,
     /// The same for the branches of one conditional.
     conditional: usize,
+    /// Whether all that it has is one of the numbers that a count can be.
+    is_number: bool,
 }
 
 impl Branches {
     fn presence(&self, branch: usize) -> Formula {
         self.0[branch].presence
+    }
+
+    /// When a word is there, or another number in its place.
+    fn presence_of_any_number(&self, branch: usize) -> Formula {
+        let Branch { presence, parent, is_number, .. } = self.0[branch];
+        if is_number { self.presence(parent) } else { presence }
     }
 
     /// Whether the nesting alone shows that `outer` is there whenever `inner` is.

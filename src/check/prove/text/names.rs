@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::part::{Draft, Part};
-use super::roles::{Role, has_any, precision_class};
+use super::roles::{Role, has_any, may_need_a_value, precision_class};
 use super::{Branches, Id, Word, id_of};
 use crate::check::prove::logic::{Formula, Logic};
 use crate::glsl::condition::integer;
@@ -108,8 +108,15 @@ impl Names {
         let draft = Draft::new("statement", branches.presence(words[words.len() - 1].branch));
         let (uses, calls) = (Vec::new(), Vec::new());
         let mut found = Lookup { whole: draft.clone(), signature: draft, structs, uses, calls, indexed_length: 0 };
+        let mut brackets = 0;
         for (index, (word, role)) in words.iter().zip(roles).enumerate() {
-            let presence = branches.presence(word.branch);
+            brackets += i32::from(word.text == "[") - i32::from(word.text == "]");
+            // Where the value of a count cannot matter, as in a sum of lights, one number stands for all.
+            let presence = if word.is_counted && brackets == 0 && !may_need_a_value(words) {
+                branches.presence_of_any_number(word.branch)
+            } else {
+                branches.presence(word.branch)
+            };
             let visible = if role.uses { self.visible(word, branches) } else { &[] };
             let mut drafts = [Some(&mut found.whole), (!role.is_initial).then_some(&mut found.signature)];
             for draft in drafts.iter_mut().flatten() {
@@ -188,10 +195,11 @@ impl Names {
 
     /// No less than the value of a constant expression, leaving counts aside.
     pub fn size(&self, words: &[Word], branches: &Branches) -> Size {
-        let multiplies = has_any(words, &["*"]);
+        let (multiplies, measures) = (has_any(words, &["*"]), has_any(words, &["length"]));
         let mut total = Size::default();
         for word in words {
-            let constants = self.visible(word, branches).iter().filter(|declared| declared.kind == Kind::Constant);
+            let is_constant = |declared: &&Declared| declared.kind == Kind::Constant || measures;
+            let constants = self.visible(word, branches).iter().filter(is_constant);
             let literal = match integer(word.text) {
                 _ if word.is_counted => Size { fixed: 0, is_counted: true },
                 number => Size { fixed: number.unwrap_or(0).unsigned_abs() as usize, is_counted: false },

@@ -67,7 +67,7 @@ struct Preprocessor<'a, 'l> {
 }
 
 pub(super) fn preprocess<'a>(shader: &'a Shader, counts: &'a [Count], logic: &mut Logic) -> Preprocessed<'a> {
-    let branches = Branches(vec![Branch { presence: Formula::TRUE, parent: 0, depth: 0, conditional: 0 }]);
+    let branches = Branches(vec![Branch { presence: Formula::TRUE, parent: 0, depth: 0, conditional: 0, is_number: false }]);
     let (words, checks, switches) = Default::default();
     let out = Preprocessed { words, branches, checks, switches, has_standard_pragma: false, reach: 0 };
     let macros = Macros::new(counts);
@@ -151,6 +151,11 @@ impl<'a> Preprocessor<'a, '_> {
                     let conditional = self.numbered;
                     for (when, pieces) in choices {
                         let inner = self.branch_in(branch, conditional, when);
+                        if let [Piece::Word(Word { text, is_counted: true, .. })] = pieces[..]
+                            && inner != branch
+                        {
+                            self.out.branches.0[inner].is_number = text.bytes().all(|byte| byte.is_ascii_digit());
+                        }
                         if self.out.branches.presence(inner) != Formula::FALSE {
                             self.emit(pieces, inner);
                         }
@@ -166,7 +171,7 @@ impl<'a> Preprocessor<'a, '_> {
         }
         let presence = self.logic.and(self.out.branches.presence(parent), when);
         let depth = self.out.branches.0[parent].depth + 1;
-        self.out.branches.0.push(Branch { presence, parent, depth, conditional });
+        self.out.branches.0.push(Branch { presence, parent, depth, conditional, is_number: false });
         self.out.branches.0.len() - 1
     }
 

@@ -61,6 +61,13 @@ pub fn may_be_unsized(words: &[Word], branches: &Branches) -> bool {
     opens.any(|(at, open)| neighbours(open, words[at + 1..].iter(), branches).flatten().any(|next| next.text == "]"))
 }
 
+/// Whether the value of a constant can decide a statement's verdict, outside square brackets.
+pub fn may_need_a_value(words: &[Word]) -> bool {
+    // The first value of a `bool` can make a loop endless.
+    has_any(words, &["const", "case", "layout", "for", "while", "bool"])
+        || words.iter().any(|word| word.text.ends_with("Offset"))
+}
+
 pub fn has(words: &[Word], text: &str) -> bool {
     words.iter().any(|word| word.text == text)
 }
