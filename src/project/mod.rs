@@ -1,6 +1,6 @@
 //! `shadergraft.toml`: the library, the targets, the materials and the scenes.
 
-mod lone;
+pub mod lone;
 mod material;
 pub mod scene;
 #[cfg(test)]

@@ -174,6 +174,41 @@ fn an_effect_sees_its_slots_and_nothing_of_the_library() {
 }
 
 #[test]
+fn nothing_is_offered_in_a_comment_in_a_number_or_after_an_operator() {
+    let folder = project(&[&after("")], "variants = {}");
+    let mut editor = Editor::start(&folder);
+    for glsl in ["float x = 1.‸", "float x = 15‸", "// the ‸", "/* the ‸ */"] {
+        assert_offers(editor.show("0.toml", &after(glsl)), &[], &["diffuseColor", "x", "abs"]);
+    }
+    let closed = after("").replace("'color_fragment'", "\"color_fragment\"‸");
+    let typed = [
+        (after("tint.‸"), true),
+        (after("#include <‸"), true),
+        (after("tint /‸"), false),
+        (after("tint.r <‸"), false),
+        (closed, false),
+    ];
+    for (text, is_offered) in typed {
+        let items = editor.show("0.toml", &text).trigger(text.split(CURSOR).next().unwrap().chars().last().unwrap());
+        assert_eq!(items.get(0).is_some(), is_offered, "{text}");
+    }
+}
+
+#[test]
+fn a_files_own_include_guard_is_no_condition() {
+    let guarded = format!("#ifndef WAVE\n#define WAVE\n{WAVE}#endif\n");
+    let folder = Folder::with(&[("lib/wave.glsl", &guarded)]);
+    let hover = Editor::start(&folder).show("a.graft.glsl", &EFFECT.replace("wave(", "‸wave(")).ask("hover");
+    assert!(hover["contents"]["value"].as_str().unwrap().ends_with("`wave.glsl`, on line 4"), "{hover}");
+}
+
+#[test]
+fn a_project_file_that_cannot_be_read_is_told_of_though_it_is_not_open() {
+    let folder = Folder::with(&[("shadergraft.toml", "materials.it = { bass = 'basic', patches = ['fx/glow.glsl'] }")]);
+    Editor::start(&folder).show("fx/glow.glsl", EFFECT).errors("shadergraft.toml", &["config"]);
+}
+
+#[test]
 fn a_project_file_is_completed_while_it_is_broken() {
     let folder = on_three();
     let mut editor = Editor::start(&folder);

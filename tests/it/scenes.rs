@@ -189,6 +189,7 @@ fn three_js_draws_the_rarer_lights_and_maps() {
     let glow = "attributes = { uv1 = [0, 0, 0, 0, 0, 0, 0, 0] }, properties = { emissive = \"#ffffff\", \
         emissiveMap = { file = \"flag.png\", channel = 1 } }";
     let sh = format!("[0, 0, 2{}]", ", 0".repeat(24));
+    let slide = "{ file = \"flag.png\", magFilter = \"NearestFilter\" }";
     // Each is lit in one channel alone.
     let cases = [
         ("area", "type = \"rectArea\", color = \"#ff0000\", position = [0, 0, 1], target = [0, 0, 0]".into(), "", 0),
@@ -198,7 +199,7 @@ fn three_js_draws_the_rarer_lights_and_maps() {
         ("channel", "type = \"ambient\", intensity = 0".into(), glow, 1),
         (
             "slide",
-            "type = \"spot\", intensity = 20, position = [0, -1, 2], target = [0, -1, 0], map = \"flag.png\"".into(),
+            format!("type = \"spot\", intensity = 20, position = [0, -1, 2], target = [0, -1, 0], map = {slide}"),
             "",
             0,
         ),

@@ -111,12 +111,12 @@ impl CheckPass<'_> {
         self.stop_if_stale();
         self.workspace.reindex();
         let mut all = BTreeSet::new();
+        // Some warnings depend on all the materials of a project.
+        let whole = |project| Owners::Projects([(project, Vec::new())].into());
         for document in self.workspace.documents() {
+            all.extend(self.workspace.index().unreadable_above(document.path()).map(whole));
             match self.workspace.owners(&document) {
-                // Some warnings depend on all the materials of a project.
-                Owners::Projects(projects) => {
-                    all.extend(projects.into_keys().map(|path| Owners::Projects([(path, Vec::new())].into())));
-                }
+                Owners::Projects(projects) => all.extend(projects.into_keys().map(whole)),
                 owners => drop(all.insert(owners)),
             }
         }

@@ -16,12 +16,23 @@ use crate::glsl::Type;
 use crate::glsl::vocabulary::TermKind;
 use crate::patch::effect::Slot;
 
-pub fn complete(cursor: &Cursor) -> Option<Vec<CompletionItem>> {
+/// A request `is_triggered` if the editor sends it unasked, after a character that may start a field, a path or a string.
+/// The same character may be an operator or end a string, and a list would then be in the way.
+pub fn complete(cursor: &Cursor, is_triggered: bool) -> Option<Vec<CompletionItem>> {
     let is_unquoted = cursor.token.as_ref().is_some_and(|token| !token.is_key && token.quotes.is_empty());
     let string = |value: &str| if is_unquoted { format!("\"{value}\"") } else { value.to_owned() };
+    if is_triggered && is_unquoted {
+        return None;
+    }
     let mut items = Vec::new();
     match &cursor.focus {
-        Focus::Name => items = names(&Scope::new(&Surroundings::of(cursor)?)),
+        Focus::Name => {
+            let surroundings = Surroundings::of(cursor)?;
+            let scope = Scope::new(&surroundings);
+            if scope.can_start_name() && (scope.follows_dot() || !is_triggered) {
+                items = names(&scope);
+            }
+        }
         Focus::Chunk => items.extend(cursor.catalog()?.chunks().map(|chunk| item(&chunk.name, Kind::MODULE))),
         Focus::Base => {
             items.extend(cursor.catalog()?.library.programs().keys().map(|base| item(base, Kind::ENUM_MEMBER)))

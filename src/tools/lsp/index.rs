@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::document::{Document, has_ending};
+use super::document::Document;
 use super::toml_tokens;
 use crate::base::files::{Files, is_hidden};
 use crate::driver::stage_of;
@@ -85,6 +85,12 @@ impl Index {
         self.0.get(path)?.project.as_ref()
     }
 
+    /// The project files above a file that have never been read, so that it is not known whether they list it.
+    pub fn unreadable_above(&self, file: &Path) -> impl Iterator<Item = PathBuf> {
+        let above = file.ancestors().skip(1).map(|folder| folder.join(project::FILE_NAME));
+        above.filter(|path| self.0.get(path).is_some_and(|indexed| indexed.project.is_none()))
+    }
+
     fn readers(&self, file: &Path) -> BTreeMap<PathBuf, Vec<String>> {
         let mut readers = BTreeMap::new();
         for (path, indexed) in &self.0 {
@@ -138,7 +144,7 @@ pub fn is_project_file(path: &Path) -> bool {
 }
 
 pub fn is_lone_effect(path: &Path) -> bool {
-    has_ending(path, ".graft.glsl")
+    project::lone::material_name(path).is_some()
 }
 
 /// Those below the roots, and those above the open files.

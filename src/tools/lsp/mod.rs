@@ -177,7 +177,10 @@ impl Server {
 
     fn answer(&self, method: &str, params: Value) -> Answer {
         match method {
-            "textDocument/completion" => self.at_cursor(params, completion::complete),
+            "textDocument/completion" => {
+                let is_triggered = params["context"]["triggerCharacter"].is_string();
+                self.at_cursor(params, |cursor| completion::complete(cursor, is_triggered))
+            }
             "textDocument/hover" => self.at_cursor(params, explain::hover),
             "textDocument/definition" => self.at_cursor(params, explain::definition),
             "textDocument/signatureHelp" => self.at_cursor(params, signature::help),

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::surroundings::Surroundings;
 use super::symbols::{self, Role, Symbol};
 use crate::base::stage::Stage;
-use crate::glsl::outline::Outline;
+use crate::glsl::outline::{Directive, Outline};
 use crate::glsl::vocabulary::{self, Term};
 use crate::glsl::{Type, lex};
 use crate::patch::effect::{Field, PREDEFINED, Slot};
@@ -75,6 +75,14 @@ impl<'a> Scope<'a> {
         self.symbols.iter().filter(move |symbol| symbol.role == Role::Field(owner))
     }
 
+    /// A name cannot stand in a comment, or be part of a number such as `1.`.
+    pub fn can_start_name(&self) -> bool {
+        let (before, after) = self.surroundings.text.split_at(self.surroundings.at);
+        let with_name = format!("{before}x");
+        let is_token = lex(&with_name).last().is_some_and(|last| last.range.start == before.len());
+        is_token && !after.starts_with(|first: char| first.is_ascii_digit())
+    }
+
     pub fn follows_dot(&self) -> bool {
         self.before.last() == Some(&".")
     }
@@ -91,12 +99,20 @@ impl<'a> Scope<'a> {
     pub fn guards(&self, symbol: &Symbol) -> Option<String> {
         let mut guards = Vec::new();
         for guard in self.outline.guards(symbol.range.start) {
-            // An included file has a guard that no one wrote.
-            if !guard.0.iter().any(|line| self.surroundings.is_private(line.rest)) {
+            if !guard.0.iter().any(|line| self.is_include_guard(line, symbol)) {
                 guards.push(guard.to_string());
             }
         }
         (!guards.is_empty()).then(|| guards.join(" and "))
+    }
+
+    /// Such a guard says nothing of variants. An included file has one of ours, and often one of its own.
+    fn is_include_guard(&self, line: &Directive, guarded: &Symbol) -> bool {
+        let between = line.range.end..=guarded.range.start;
+        let defines_it = |symbol: &Symbol| {
+            symbol.role == Role::Macro && symbol.name == line.rest.trim() && between.contains(&symbol.range.start)
+        };
+        self.surroundings.is_private(line.rest) || (line.name == "ifndef" && self.symbols.iter().any(defines_it))
     }
 
     /// What the table of slots says of a name that an effect sees.

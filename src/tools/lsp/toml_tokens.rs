@@ -96,7 +96,7 @@ impl Scanner<'_> {
     /// A bracket and a letter at the start of a line also end whatever was left open above.
     fn starts_header(&self, rest: &str) -> bool {
         let is_first_on_line = self.at == 0 || self.text[..self.at].ends_with('\n');
-        let has_name = rest.trim_start_matches('[').starts_with(char::is_alphabetic);
+        let has_name = rest.strip_prefix("[[").unwrap_or(&rest[1..]).starts_with(char::is_alphabetic);
         (self.open.is_empty() && !self.is_in_value) || (is_first_on_line && has_name)
     }
 
@@ -176,5 +176,6 @@ mod tests {
             assert_eq!(at_cursor(text).as_deref(), Some(path), "{text}");
         }
         assert_eq!(at_cursor("a = 1 # b|"), None);
+        assert_eq!(at_cursor(&format!("a = {}|", "[".repeat(100_000))).as_deref(), Some("a="));
     }
 }

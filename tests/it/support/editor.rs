@@ -84,6 +84,13 @@ impl<'a> Editor<'a> {
         self.request(&format!("textDocument/{method}"), self.cursor.clone())
     }
 
+    /// The completions that an editor asks for by itself, when this character has been typed.
+    pub fn trigger(&mut self, character: char) -> Value {
+        let mut params = self.cursor.clone();
+        params["context"] = json!({ "triggerKind": 2, "triggerCharacter": character });
+        self.request("textDocument/completion", params)
+    }
+
     /// Waits until a file has errors with just these codes, and gives them. An open file must be the last one shown.
     pub fn errors(&mut self, file: &str, codes: &[&str]) -> Vec<Value> {
         loop {
