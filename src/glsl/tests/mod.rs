@@ -53,6 +53,16 @@ fn sharing_and_threads_change_nothing() {
 }
 
 #[test]
+fn one_text_is_judged_anew_for_each_stage_and_context() {
+    let compiler = Compiler::default();
+    let passes = |webgl, stage, text| compiler.compile_in(webgl, stage, text).shader.is_some();
+    let discards = "void main() { discard; }";
+    assert!(passes(WebGl::ONE, Stage::Fragment, discards) && !passes(WebGl::ONE, Stage::Vertex, discards));
+    let asks = "#extension GL_OES_standard_derivatives : require\nvoid main() {}";
+    assert!(passes(WebGl::ONE, Stage::Fragment, asks) && !passes(WebGl::TWO, Stage::Fragment, asks));
+}
+
+#[test]
 fn a_caller_never_holds_the_parameter_names_of_another_shader() {
     let compiler = Compiler::default();
     for name in ["first", "second"] {
