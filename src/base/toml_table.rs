@@ -38,8 +38,8 @@ impl WrittenTable {
     }
 
     /// The table that a key of this one holds.
-    pub fn table(&self, key: &str) -> Option<&WrittenTable> {
-        match &self.entry(key)?.inner {
+    pub fn into_table(self, key: &str) -> Option<WrittenTable> {
+        match self.entries.into_iter().find(|entry| entry.name == key)?.inner {
             Inner::Table(table) => Some(table),
             _ => None,
         }
@@ -101,10 +101,12 @@ impl WrittenTable {
         })
     }
 
-    /// Gives a key a value in one of the file's own tables, which is made if there is none.
-    pub fn set_in(&self, table: &str, key: &str, value: &str) -> Option<Change> {
+    /// Gives a key a value in a table that this one holds, which is made if there is none.
+    pub fn set_in(self, table: &str, key: &str, value: &str) -> Option<Change> {
         if self.entry(table).is_some() {
-            return self.table(table)?.set(key, value);
+            return self.into_table(table)?.set(key, value);
+        } else if !self.span.range.is_empty() {
+            return self.set(table, &format!("{{ {key} = {value} }}"));
         }
         let (text, new) = (&self.span.source.text, format!("[{table}]\n{key} = {value}\n"));
         let lists = self.entries.iter().filter_map(|entry| match &entry.inner {

@@ -11,6 +11,7 @@ use crate::base::diagnostic::{Allowed, Code, Diagnostic, Result};
 use crate::base::package::qualified_name;
 use crate::base::source::{Owner, Span};
 use crate::base::stage::Stages;
+use crate::base::toml_table::WrittenTable;
 use crate::base::traced::Traced;
 use crate::base::variant::{Setting, Variant};
 use crate::library::Kind;
@@ -94,6 +95,11 @@ impl Material {
     pub fn key_span(&self, key: &str) -> Option<&Span> {
         let listed = self.variants.as_ref().and_then(|variants| variants.key(key));
         listed.or(self.needs.get(key).map(|need| &need.span))
+    }
+
+    /// The material as it is written. A lone effect has no table.
+    pub fn table(&self) -> Option<WrittenTable> {
+        WrittenTable::root(&self.span.source)?.into_table("materials")?.into_table(&self.name)
     }
 
     fn completed_variants(&self) -> Vec<Variant> {

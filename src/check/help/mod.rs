@@ -95,6 +95,7 @@ fn advise(problem: &Problem, program: &Program, checker: &Checker) -> Advice {
         Detail::Syntax { previous, fault: None } if problem.help.is_none() => {
             outside_functions(previous, problem, program).map_or(compilers, Advice::from)
         }
+        _ if problem.code == Code::UnfedUniform => compilers.fixes(rewrite::list_uniform(&problem.place, program)),
         _ => compilers,
     }
 }

@@ -128,15 +128,17 @@ fn deletion(name: &str, place: &Place, program: &Program) -> Option<Fix> {
 
 /// Adds `declare = false` to the entry of `[uniforms]` whose key is at a span.
 fn undeclare(name: &str, key: &Span) -> Option<Fix> {
-    let root = WrittenTable::root(&key.source)?;
-    let (uniforms, fix) = (root.table("uniforms")?, Fix::guess("add `declare = false`"));
-    Some(fix.with(match uniforms.table(name) {
-        Some(table) => table.set("declare", "false")?,
-        None => uniforms.set(name, &format!("{{ type = {}, declare = false }}", uniforms.get(name)?.1.text()))?,
-    }))
+    let uniforms = WrittenTable::root(&key.source)?.into_table("uniforms")?;
+    let (_, value) = uniforms.get(name)?;
+    let change = if value.text().starts_with(['"', '\'']) {
+        uniforms.set(name, &format!("{{ type = {}, declare = false }}", value.text()))?
+    } else {
+        uniforms.into_table(name)?.set("declare", "false")?
+    };
+    Some(Fix::guess("add `declare = false`").with(change))
 }
 
-fn statement_at<'a>(place: &Place, program: &'a Program) -> Option<Variables<'a>> {
+pub fn statement_at<'a>(place: &Place, program: &'a Program) -> Option<Variables<'a>> {
     let statements = outline::variables(&program.shaders[place.stage].text);
     statements.into_iter().find(|statement| statement.range.contains(&place.range.start))
 }

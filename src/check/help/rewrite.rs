@@ -1,6 +1,7 @@
 //! Fixes that change more than the text at fault: an edit's keys, a patch's tables, the top of a shader.
 
 use super::history::Absence;
+use super::redefinition::statement_at;
 use crate::base::diagnostic::{Change, Fix};
 use crate::base::source::Span;
 use crate::base::stage::Stage;
@@ -72,6 +73,16 @@ pub fn define(name: &str, span: &Span, graft: &Graft) -> Option<Fix> {
         fix = fix.insert_before(source.origin(top..top + 1)?, format!("#define {name}\n"));
     }
     Some(fix)
+}
+
+/// Lists the uniform that an edit declares at a place under `[uniforms]`. Its value is still the user's to give.
+pub fn list_uniform(place: &Place, program: &Program) -> Option<Fix> {
+    let (statement, origin) = (statement_at(place, program)?, program.origin(place));
+    let (name, length) = statement.names.iter().find(|(name, _)| *name == origin.text())?;
+    let length = length.map(|length| format!("[{length}]")).unwrap_or_default();
+    let entry = format!("{{ type = \"{}{length}\", declare = false }}", statement.ty);
+    let change = WrittenTable::root(&edit_at(program.graft, &origin)?.span.source)?.set_in("uniforms", name, &entry)?;
+    Some(Fix::guess(format!("list `{name}` under `[uniforms]`")).with(change))
 }
 
 /// Puts a line among the declarations, ahead of the code at a place. A patch gets an edit for it, and in a second fix
