@@ -10,7 +10,7 @@ use crate::base::diagnostic::{Diagnostic, Result};
 use crate::base::variant::Variant;
 use crate::graft::Graft;
 use crate::library::{Catalog, Pass, Setup};
-use crate::patch::effect::idle_parts;
+use crate::patch::effect::{idle_parts, stale_discards};
 use crate::project::Material;
 
 /// How far a check goes.
@@ -144,7 +144,7 @@ impl CheckedMaterial<'_> {
     }
 }
 
-/// What each effect has earned on its own, and its parts that do nothing on any base.
+/// What each effect has earned on its own, its parts that do nothing on any base, and holes that its shadow lacks.
 fn effect_warnings(material: &Material, grafts: &[Graft]) -> Vec<Diagnostic> {
     let colors: Vec<_> = grafts.iter().filter(|graft| graft.subject.pass == Pass::Color).collect();
     let sites: Vec<_> = colors.iter().flat_map(|graft| &graft.site).collect();
@@ -158,6 +158,9 @@ fn effect_warnings(material: &Material, grafts: &[Graft]) -> Vec<Diagnostic> {
         if !sites.is_empty() {
             warnings.extend(idle_parts(effect, &sites, &bases));
         }
+    }
+    if colors.len() < grafts.len() {
+        warnings.extend(stale_discards(material.patches.effects()));
     }
     warnings
 }

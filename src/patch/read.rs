@@ -39,6 +39,7 @@ impl Patches {
             return Err(fault.at(name.span(listing.project)).did_you_mean(name, known).into());
         }
         reader.patches.declarations.fit_defaults()?;
+        reader.patches.require_alike_attributes()?;
         Ok(reader.patches)
     }
 

@@ -32,6 +32,9 @@ const DECLARATIONS: &[(&str, &str)] = &[
     ("saturate", "#define saturate( x ) clamp( x, 0.0, 1.0 )"),
     ("luminance", "float luminance( vec3 rgb ) { return dot( rgb, vec3( 0.2126, 0.7152, 0.0722 ) ); }"),
     ("time", "uniform float time;"),
+    ("uTime", "uniform float uTime;"),
+    ("u_time", "uniform float u_time;"),
+    ("iTime", "uniform float iTime;"),
 ];
 
 /// Names of the library that an effect does without.
@@ -42,6 +45,7 @@ const ADVICE: &[(&str, &str)] = &[
     ("instanceMatrix", "`world` has the `position` after instancing, and `instance` is the index"),
     ("mvPosition", "in `world`, write `viewMatrix * vec4( w.position, 1.0 )`"),
     ("vViewPosition", "`Surface` and `Pixel` have `viewDirection`, `depth` and `worldPosition`"),
+    ("map", "`s.color` has the material's map in it. For another, declare a `uniform sampler2D` and set it"),
     ("outgoingLight", "the lit colour is `p.color.rgb` in `void finish( inout Pixel p )`"),
 ];
 
@@ -89,8 +93,16 @@ pub fn explain(mut diagnostic: Diagnostic, problem: &Problem, item: &Item) -> Di
         let name = span.text().split('(').next().unwrap_or_default().trim();
         diagnostic.labels.push((body, format!("the macro `{name}` expands to this")));
     }
-    let Detail::Undeclared { name } = &problem.detail else { return diagnostic };
-    let Some((help, fix)) = help_for_undeclared(name, &span, item) else { return diagnostic };
+    // The compiler may send the user to `main`, which an effect lacks.
+    for help in &mut diagnostic.help {
+        *help = help.replace("in `main`", "in a slot");
+    }
+    let advice = match &problem.detail {
+        Detail::Undeclared { name } => help_for_undeclared(name, &span, item),
+        Detail::NoField { structure, name } => help_for_field(structure, name, &span),
+        _ => None,
+    };
+    let Some((help, fix)) = advice else { return diagnostic };
     diagnostic.help = vec![help];
     diagnostic.fixes.clear();
     diagnostic.fixes(fix)
@@ -131,6 +143,27 @@ fn help_for_undeclared(name: &str, span: &Span, item: &Item) -> Option<(String, 
         return Some((format!("an effect sees only what it declares: add `{line}`"), Some(fix)));
     }
     ADVICE.iter().find(|(known, _)| *known == name).map(|(_, advice)| (advice.to_string(), None))
+}
+
+/// For a field that another slot has, or that is a part of one.
+fn help_for_field(structure: &str, name: &str, span: &Span) -> Option<(String, Option<Fix>)> {
+    let slot = Slot::ALL.into_iter().find(|slot| slot.structure() == structure)?;
+    if matches!(slot, Slot::Surface | Slot::Finish) && matches!(name, "alpha" | "opacity") {
+        let fix = (span.text() == name).then(|| Fix::safe("write `color.a`").replace(span.clone(), "color.a"));
+        return Some(("it is `color.a`, and counts only on a transparent material".into(), fix));
+    }
+    if matches!(slot, Slot::Surface | Slot::Finish) && name == "position" {
+        return Some(("write `localPosition` for the object's space, or `worldPosition`".into(), None));
+    }
+    let owners = Slot::ALL.into_iter().filter(|other| other.field(name).is_some());
+    let owner = owners.min_by_key(|other| other.stage() != slot.stage())?;
+    let way = match (owner < slot, owner.stage() == slot.stage()) {
+        (true, true) => "; a global variable can bring it here",
+        (true, false) => "; a varying can bring it here",
+        (false, true) => "",
+        (false, false) => "; a varying can take a value there",
+    };
+    Some((format!("`{name}` is a field of `{}`, in `{}`{way}", owner.structure(), owner.signature()), None))
 }
 
 /// The first parameter of a function that is a slot's struct.

@@ -11,7 +11,7 @@ use crate::base::diagnostic::{Code, Diagnostic, Error, Fix, Result};
 use crate::base::source::Span;
 use crate::base::stage::Stage;
 use crate::base::suggest::listed;
-use crate::glsl::{Builtin, Declared, Direction, ExprId, ExprKind, Function, LocalId, Storage, Type};
+use crate::glsl::{BinaryOp, Builtin, Declared, Direction, ExprId, ExprKind, Function, LocalId, Storage, Type};
 
 /// A slot that an effect defines.
 #[derive(Debug)]
@@ -40,6 +40,31 @@ impl Hook {
 
     pub fn writes(&self, field: &str) -> bool {
         self.written.iter().any(|(written, _)| written.name == field)
+    }
+
+    /// Whether it adds to a field or subtracts from it, and looks at it in no other way.
+    pub(super) fn only_shifts(&self, field: &str) -> bool {
+        let (mut mentions, mut shifts) = (0, 0);
+        for Reached { function, .. } in self.reach.functions.values() {
+            let expressions = &function.expressions;
+            let is_field = |kind: &ExprKind| match *kind {
+                ExprKind::Field(base, index) if is_struct_of(&expressions[base].ty, self.slot) => {
+                    self.slot.fields()[index as usize].name == field
+                }
+                _ => false,
+            };
+            for expression in expressions.iter() {
+                mentions += usize::from(is_field(&expression.kind));
+                if let ExprKind::Assign { op: Some(BinaryOp::Add | BinaryOp::Subtract), target, .. } = expression.kind {
+                    let whole = match expressions[target].kind {
+                        ExprKind::Swizzle(base, _) | ExprKind::Index(base, _) => base,
+                        _ => target,
+                    };
+                    shifts += usize::from(is_field(&expressions[whole].kind));
+                }
+            }
+        }
+        shifts > 0 && shifts == mentions
     }
 
     /// The plain globals and the varyings that it may write, by the names that were written.

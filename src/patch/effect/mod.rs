@@ -9,6 +9,7 @@
 //!
 //! `glue` then writes the edits that call its slots from one program of a library.
 
+mod attributes;
 mod faults;
 mod glue;
 mod hooks;
@@ -18,6 +19,7 @@ mod names;
 mod pragmas;
 mod private;
 mod reach;
+mod shadow;
 mod slots;
 mod tokens;
 mod uniforms;
@@ -32,6 +34,7 @@ pub use self::glue::idle_parts;
 pub use self::hooks::Hook;
 pub use self::names::{Prefix, unmask, unmasked};
 use self::pragmas::Pragmas;
+pub use self::shadow::stale_discards;
 pub use self::slots::{Field, LIGHT_KINDS, PREDEFINED, Slot};
 pub use self::tokens::Parameter;
 pub use self::variables::{Role, Variable};
@@ -111,7 +114,7 @@ impl Effect {
         }
         let mut effect = Effect {
             pieces: private::pieces(&whole, &variables, &prefix),
-            warnings: warnings::find(&whole, &hooks, &source),
+            warnings: warnings::find(&whole, &hooks, &variables, normals.as_ref().map(|(_, pragma)| pragma), &source),
             source,
             whole: Unit { text: whole.text.clone(), shader: whole.shader.clone() },
             stages: Stages::default(),

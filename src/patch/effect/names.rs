@@ -10,6 +10,9 @@ use super::whole::GENERATED;
 use crate::base::diagnostic::Diagnostic;
 use crate::patch::include;
 
+/// three.js puts numbers in place of words such as `NUM_DIR_LIGHTS`, even inside a longer name. These break them up.
+const COUNTS: [(&str, &str); 2] = [("NUM_", "NUM0x_"), ("UNION_", "UNION0x_")];
+
 /// What stands in front of a private name.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Prefix(String);
@@ -29,6 +32,7 @@ impl Prefix {
     pub fn private(&self, name: &str) -> String {
         // GLSL reserves names with two underscores in a row.
         let gap = if name.starts_with('_') { "_0" } else { "_" };
+        let name = COUNTS.iter().fold(name.to_owned(), |name, (count, broken)| name.replace(count, broken));
         format!("{}{gap}{name}", self.0)
     }
 
@@ -42,7 +46,8 @@ impl Prefix {
 pub fn unmask(message: &str) -> String {
     static PREFIX: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?-u:\b)fx[0-9a-f]{6}(?:e[0-9]+)?_[0-9]?").unwrap());
     let unprefixed: Cow<str> = PREFIX.replace_all(message, "");
-    include::unmask(&unprefixed).into_owned()
+    let message = include::unmask(&unprefixed).into_owned();
+    COUNTS.iter().fold(message, |message, (count, broken)| message.replace(broken, count))
 }
 
 /// A diagnostic about an assembled shader, with no name and no line that we made up.

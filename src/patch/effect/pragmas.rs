@@ -3,7 +3,10 @@
 use super::tokens::{PRAGMA, Token, covering, split_at_commas};
 use crate::base::diagnostic::{Code, Diagnostic, Result};
 use crate::base::source::Span;
+use crate::base::suggest::Guess;
 use crate::base::variant::Setting;
+
+pub const NAMES: [&str; 2] = ["normals", "needs"];
 
 #[derive(Default)]
 pub struct Pragmas {
@@ -22,7 +25,8 @@ impl Pragmas {
                 [name, rest @ ..] if name.is("normals") => {
                     pragmas.normals = Some((distance(run, rest)?, covering(run)))
                 }
-                [_, rest @ ..] => pragmas.add_needs(run, rest)?,
+                [name, rest @ ..] if name.is("needs") => pragmas.add_needs(run, rest)?,
+                [name, ..] => return Err(misspelt(name).into()),
                 [] => {}
             }
         }
@@ -51,6 +55,14 @@ impl Pragmas {
             self.needs.push((key.text.to_string(), value, key.span.clone()));
         }
         Ok(())
+    }
+}
+
+fn misspelt(name: &Token) -> Diagnostic {
+    let fault = Diagnostic::new(Code::Syntax, format!("there is no `#pragma {}`", name.text)).at(name.span.clone());
+    match Guess::new(&name.text, NAMES) {
+        Some(guess) => fault.help(guess.help()).fixes(guess.fixes(std::slice::from_ref(&name.span))),
+        None => fault,
     }
 }
 

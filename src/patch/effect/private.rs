@@ -78,8 +78,25 @@ pub(super) fn compile(effect: &Effect, stage: Stage, compiler: &Compiler) -> Res
     if hooks.is_empty() {
         return Ok(None);
     }
+    let calls: String =
+        hooks.iter().map(|hook| format!("\t{{ {} it; {}( it ); }}\n", hook.structure, hook.function)).collect();
+    let slots: Vec<_> = hooks.iter().map(|hook| hook.slot).collect();
+    let text = shader(effect, stage, &slots, &format!("void main() {{\n{calls}}}\n"));
+
+    let compiled = compiler.compile(stage, &text);
+    match compiled.shader {
+        Some(shader) => Ok(Some(Unit { text, shader })),
+        None => {
+            let diagnostics = compiled.problems.iter().map(|problem| in_wrong_stage(problem, &text, effect, stage));
+            Err(Error { diagnostics: diagnostics.collect() })
+        }
+    }
+}
+
+/// What some slots of one stage reach, and then `main`.
+pub(super) fn shader(effect: &Effect, stage: Stage, slots: &[Slot], main: &str) -> Traced {
     let mut text = generated(VERSION);
-    for part in effect.parts(&hooks.iter().map(|hook| hook.slot).collect::<Vec<Slot>>()) {
+    for part in effect.parts(slots) {
         match part {
             Part::Definition(definition) => text.push(definition),
             Part::Variable(variable) => {
@@ -95,18 +112,8 @@ pub(super) fn compile(effect: &Effect, stage: Stage, compiler: &Compiler) -> Res
             }
         }
     }
-    let calls: String =
-        hooks.iter().map(|hook| format!("\t{{ {} it; {}( it ); }}\n", hook.structure, hook.function)).collect();
-    text.push(&generated(&format!("void main() {{\n{calls}}}\n")));
-
-    let compiled = compiler.compile(stage, &text);
-    match compiled.shader {
-        Some(shader) => Ok(Some(Unit { text, shader })),
-        None => {
-            let diagnostics = compiled.problems.iter().map(|problem| in_wrong_stage(problem, &text, effect, stage));
-            Err(Error { diagnostics: diagnostics.collect() })
-        }
-    }
+    text.push(&generated(main));
+    text
 }
 
 /// The whole was valid, so what fails now is something that this stage lacks.

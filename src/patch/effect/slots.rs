@@ -1,4 +1,4 @@
-//! The slots and their fields: the one table from which the structs, the help and the manual's table are made.
+//! The slots and their fields: the one table from which the structs and the help are made.
 
 use crate::base::stage::Stage;
 
@@ -182,4 +182,24 @@ pub(super) fn predefinitions() -> String {
         text += &format!("uniform {} {};\n", uniform.ty, uniform.name);
     }
     text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_guides_table_has_every_field() {
+        let rows = include_str!("../../../docs/guide/effects.md").lines().filter(|line| line.starts_with("| `"));
+        let rows: Vec<Vec<_>> = rows.map(|row| row.split('|').skip(1).map(str::trim).collect()).collect();
+        for (column, slot) in (2..).zip(Slot::ALL) {
+            let filled = rows.iter().filter(|row| !row[column].is_empty());
+            assert_eq!(filled.map(|row| row[0].split(", ").count()).sum::<usize>(), slot.fields().len());
+            for Field { name, ty, is_writable, .. } in slot.fields() {
+                let row = rows.iter().find(|row| row[0].contains(&format!("`{name}`"))).unwrap();
+                assert!(row[1].contains(ty), "{name}");
+                assert_eq!(row[column], if *is_writable { "**write**" } else { "read" }, "{name}");
+            }
+        }
+    }
 }

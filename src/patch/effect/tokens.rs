@@ -4,10 +4,12 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::faults::diagnose;
+use super::pragmas;
 use super::slots::predefinitions;
 use crate::base::diagnostic::{Code, Diagnostic, Error, Result};
 use crate::base::files::Files;
 use crate::base::source::{Owner, Source, Span};
+use crate::base::suggest::nearest;
 use crate::base::traced::Traced;
 use crate::base::variant::Setting;
 use crate::glsl::{self, ExpandedToken, LexemeKind, Name, lex, outline};
@@ -131,7 +133,7 @@ fn push_with_our_directives(text: &mut Traced, code: &Traced, refused: &mut Vec<
         let rest = directive.range.end - directive.rest.len()..directive.range.end;
         let first_word = lex(directive.rest).next().map_or("", |token| &directive.rest[token.range]);
         let span = code.origin(directive.range.clone()).expect("a directive is not empty");
-        let is_ours = directive.name == "pragma" && matches!(first_word, "normals" | "needs");
+        let is_ours = directive.name == "pragma" && is_meant_as_ours(first_word);
         // Libraries ask for the extensions of WebGL 1, which GLSL ES 3.00 has built in.
         let is_needless = directive.name == "extension" && !directive.rest.ends_with("require")
             || directive.name == "version" && directive.rest.split_whitespace().eq(["300", "es"]);
@@ -152,6 +154,11 @@ fn push_with_our_directives(text: &mut Traced, code: &Traced, refused: &mut Vec<
         }
     }
     text.push_part(code, copied..code.len());
+}
+
+/// GLSL skips a pragma that it does not know, so a slip in the name of one of ours would go unseen.
+fn is_meant_as_ours(pragma: &str) -> bool {
+    pragmas::NAMES.contains(&pragma) || nearest(pragma, pragmas::NAMES).is_some()
 }
 
 fn trace(expanded: &[ExpandedToken], text: &Traced) -> Vec<Token> {

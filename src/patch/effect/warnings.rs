@@ -7,13 +7,27 @@ use rustc_hash::FxHashSet;
 use super::hooks::{Hook, fits};
 use super::items::ItemKind;
 use super::slots::Slot;
+use super::variables::{Role, Variable};
 use super::whole::Whole;
 use crate::base::diagnostic::{Code, Diagnostic, Fix};
-use crate::base::source::Source;
+use crate::base::source::{Source, Span};
 use crate::base::stage::Stage;
 use crate::base::suggest::{listed, nearest};
 
-pub(super) fn find(whole: &Whole, hooks: &[Hook], source: &Arc<Source>) -> Vec<Diagnostic> {
+/// Uniforms that three.js gives a hook by their names, and what an effect has in their place.
+const UNFED: [(&str, &str); 2] = [
+    ("modelViewMatrix", "remove it, and write `viewMatrix * modelMatrix`"),
+    ("normalMatrix", "remove it: `world` and `surface` have the `normal` in world space"),
+];
+
+/// `normals` is the effect's `#pragma normals`.
+pub(super) fn find(
+    whole: &Whole,
+    hooks: &[Hook],
+    variables: &[Variable],
+    normals: Option<&Span>,
+    source: &Arc<Source>,
+) -> Vec<Diagnostic> {
     let mut warnings = misnamed_slots(whole, hooks, source);
     if hooks.is_empty() && warnings.is_empty() {
         let warning = Diagnostic::new(Code::IdleSlot, "this effect defines no slot, so it does nothing");
@@ -21,7 +35,36 @@ pub(super) fn find(whole: &Whole, hooks: &[Hook], source: &Arc<Source>) -> Vec<D
         warnings.push(warning.at(source.whole().first_line()).help(help));
     }
     warnings.extend(globals_across_stages(whole, hooks));
+    warnings.extend(unfed_matrices(hooks, variables));
+    warnings.extend(normals.and_then(|pragma| blind_normals(hooks, pragma)));
     warnings
+}
+
+/// Names are private, so to declare one of the library's matrices makes another uniform.
+fn unfed_matrices(hooks: &[Hook], variables: &[Variable]) -> Vec<Diagnostic> {
+    let mut warnings = Vec::new();
+    for (index, Variable { name, role, span, .. }) in variables.iter().enumerate() {
+        if let Some((_, help)) = UNFED.iter().find(|(known, _)| known == name)
+            && matches!(role, Role::Uniform { default: None, .. })
+            && hooks.iter().any(|hook| hook.reach.variables.contains_key(&index))
+        {
+            let message = format!("this `{name}` is the effect's own, and three.js does not set it");
+            warnings.push(Diagnostic::new(Code::UnfedUniform, message).at(span.clone()).help(*help));
+        }
+    }
+    warnings
+}
+
+/// The two more calls of `#pragma normals` differ only in their position, so they cannot see a height map's slope.
+fn blind_normals(hooks: &[Hook], pragma: &Span) -> Option<Diagnostic> {
+    let hook = hooks.iter().find(|hook| hook.slot == Slot::Vertex && hook.reads("uv"))?;
+    if !hook.only_shifts("position") {
+        return None;
+    }
+    let message = "`#pragma normals` finds no slope, because the displacement does not depend on `position`";
+    let warning = Diagnostic::new(Code::IdleSlot, message).at(pragma.clone());
+    let warning = warning.note("it calls `vertex` at two more positions, with the same `uv`");
+    Some(warning.help("work out the displacement from `position` instead of `uv`, or write `normal` yourself"))
 }
 
 /// Functions that look like a slot that the effect lacks, and that nothing calls.

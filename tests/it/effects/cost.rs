@@ -5,14 +5,16 @@ use shadergraft::{Program, Stage, Target};
 use super::project;
 use crate::support::three;
 
+const WITH_SHADOWS: &str = "base = 'lambert'\nvariants = { shadows = true, dirLights = 1, pointLights = 1 }";
+
 fn programs(effects: &[&str], settings: &str) -> Vec<Program> {
-    let project = project(effects, &format!("{settings}\nvariants = {{}}")).library(three(188));
+    let project = project(effects, settings).library(three(188));
     project.targets([Target::Glsl, Target::Wgsl]).compile().unwrap().programs
 }
 
 /// The varyings that the effects have added to the fragment stage.
 fn varyings(effects: &[&str], base: &str) -> Vec<String> {
-    let programs = programs(effects, &format!("base = '{base}'"));
+    let programs = programs(effects, &format!("base = '{base}'\nvariants = {{}}"));
     let lines = programs[0].glsl(Stage::Fragment).unwrap().lines().filter(|line| line.starts_with("varying"));
     let names = lines.filter_map(|line| line.trim_end_matches(';').rsplit_once('_'));
     names.map(|(_, name)| name.to_owned()).collect()
@@ -52,9 +54,9 @@ fn each_stage_and_each_shadow_gets_only_what_it_reaches() {
         vec4 painted( vec2 at ) { return texture( paint, at ); }
         void vertex( inout Vertex v ) { v.position.y += lift(); }
         void surface( inout Surface s ) { s.color = painted( s.uv ); }";
-    let programs = programs(&[effect], "base = 'phong'");
+    let programs = programs(&[effect], WITH_SHADOWS);
     let found = |program: &Program, stage| {
-        let words = ["A remark", "unreached", "_lift", "_painted", "sg_vUv", "inverse("];
+        let words = ["A remark", "unreached", "_lift", "_painted", "sg_vUv", "sg_toWorld"];
         words.into_iter().filter(|word| program.glsl(stage).unwrap().contains(word)).collect::<Vec<_>>()
     };
     let passes: Vec<_> = programs.iter().map(Program::shadow_pass).collect();
@@ -76,6 +78,6 @@ fn there_are_shadow_programs_only_where_a_shadow_changes() {
         ("void world( inout World w ) { w.position.x += 1.0; }", "castShadow = false", 1),
     ];
     for (effect, settings, count) in cases {
-        assert_eq!(programs(&[effect], &format!("base = 'basic'\n{settings}")).len(), count, "{effect} {settings}");
+        assert_eq!(programs(&[effect], &format!("{WITH_SHADOWS}\n{settings}")).len(), count, "{effect} {settings}");
     }
 }

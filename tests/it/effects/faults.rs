@@ -41,6 +41,62 @@ fn a_name_that_an_effect_lacks() {
 }
 
 #[test]
+fn a_field_of_another_slot() {
+    says(
+        "void light( inout Light l ) { l.color *= l.«worldPosition; }",
+        "undeclared",
+        "a global variable can bring it",
+    );
+    says("void vertex( inout Vertex v ) { v.«color.r = 1.0; }", "undeclared", "a varying can take a value there");
+    says(&surface("s.«alpha = 0.5;"), "undeclared", "it is `color.a`");
+}
+
+#[test]
+fn what_compiles_and_would_not_do_as_meant() {
+    let effect = format!("uniform mat3 «normalMatrix;\n{}", surface("s.normal *= normalMatrix;"));
+    says(&effect, "unfed-uniform", "three.js does not set it");
+    let lifts = |by| format!("void vertex( inout Vertex v ) {{ v.position.z += {by}; }}");
+    says(&format!("#pragma «normal( 0.01 )\n{}", lifts("1.0")), "syntax", "did you mean `normals`?");
+    says(&format!("#pragma «normals( 0.01 )\n{}", lifts("v.uv.x")), "idle-slot", "with the same `uv`");
+    let sloped = format!("#pragma normals( 0.01 )\n#pragma once\n{}", lifts("v.uv.x * v.position.x"));
+    assert_eq!(findings(project(&[&sloped], SETTINGS)).1, "");
+}
+
+#[test]
+fn a_discard_that_a_shadow_cannot_repeat() {
+    let cuts = "void cut( float by ) { if ( by < 0.5 ) discard; }\n";
+    for body in ["if ( «s.color.a < 0.5 ) discard;", "float mixed = s.uv.x * «s.roughness; cut( mixed );"] {
+        says_on(
+            &three(188),
+            SETTINGS,
+            &[&format!("{cuts}{}", surface(body))],
+            "stale-shadow",
+            "its shadow does not have",
+        );
+    }
+    let by_alpha = surface("if ( s.color.a < 0.5 ) discard;");
+    let cases = [
+        (vec![surface("s.color.rgb *= 0.5; if ( s.uv.x < 0.5 ) discard;")], ""),
+        (vec![surface("s.color.a = s.uv.x; if ( s.color.a < 0.5 ) discard;")], ""),
+        (vec![surface("s.color = vec4( s.uv.x );"), by_alpha.clone()], ""),
+        (vec![by_alpha], "castShadow = false"),
+    ];
+    for (effects, more) in cases {
+        let effects: Vec<_> = effects.iter().map(String::as_str).collect();
+        assert_eq!(findings(project(&effects, &format!("{SETTINGS}\n{more}")).library(three(188))).1, "");
+    }
+}
+
+#[test]
+fn the_words_that_three_js_replaces_are_free_too() {
+    let effect = format!(
+        "uniform float NUM_SPOT_LIGHTS, NUM_POINT_LIGHTS;\n{}",
+        surface("s.color.r = NUM_SPOT_LIGHTS + NUM_POINT_LIGHTS;")
+    );
+    assert_eq!(findings(project(&[&effect], SETTINGS).library(three(188))).1, "");
+}
+
+#[test]
 fn a_slot_that_is_declared_wrongly() {
     says("void «surface( Surface s ) { s.color.r = 1.0; }", "type-mismatch", "add `inout`");
     says("void «finish( inout Surface s ) {}", "type-mismatch", "void finish( inout Pixel p )");
@@ -83,6 +139,12 @@ fn a_uniform_that_is_declared_wrongly() {
     for other in ["uniform int «gain = 1;", "uniform float «gain = 2.0;"] {
         says_on("builtin", SETTINGS, &[&first, &format!("{other}\n{reads}")], "patch-conflict", "0.glsl");
     }
+}
+
+#[test]
+fn an_attribute_with_two_types() {
+    let effects = ["attribute vec2 sway;", "attribute float «sway;"];
+    says_on("builtin", SETTINGS, &effects, "patch-conflict", "`vec2` here");
 }
 
 #[test]

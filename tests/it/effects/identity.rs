@@ -115,3 +115,15 @@ fn no_base_is_left_out() {
     tested.sort_unstable();
     assert_eq!(served, tested);
 }
+
+#[test]
+fn its_module_has_the_same_code_for_the_oldest_release_and_the_newest() {
+    let [oldest, newest] = [160, 188].map(|revision| {
+        let out = Folder::with(&[]);
+        let project = super::project(&[include_str!("identity.graft.glsl")], "variants = {}");
+        project.library(three(revision)).targets([shadergraft::Target::Js]).build(out.path()).unwrap();
+        let names_the_release = regex::Regex::new(r"(?m)^(// Generated|\s*key:|\s*revisions:).*").unwrap();
+        names_the_release.replace_all(&out.read("it.js"), "").into_owned()
+    });
+    assert!(oldest.contains("_surface") && oldest == newest);
+}

@@ -64,7 +64,7 @@ fn a_missing_file_is_a_fault_at_its_line_unless_that_is_dead() {
 #[test]
 fn a_fault_points_into_the_included_file() {
     let files = [("half.glsl", "\nfloat halved( float x ) { return x / 2; }")];
-    assert_eq!(check(&format!("#include \"half.glsl\"\n{USES_HALF}"), &files).0, ["half.glsl:2:34 type-mismatch"]);
+    assert_eq!(check(&format!("#include \"half.glsl\"\n{USES_HALF}"), &files).0, ["half.glsl:2:36 type-mismatch"]);
 }
 
 #[test]
