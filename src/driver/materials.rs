@@ -8,7 +8,7 @@ use super::{Checked, Job, MaterialReport, Session, of_material};
 use crate::base::diagnostic::{Code, Diagnostic, Result};
 use crate::base::threads;
 use crate::check::lint::UncheckedCode;
-use crate::check::{Checker, Depth, Outcome, Progress, check_material};
+use crate::check::{CheckedMaterial, Checker, Depth, Outcome, Progress, check_material};
 use crate::emit;
 use crate::library::Catalog;
 use crate::project::{Material, Project, Target};
@@ -84,20 +84,32 @@ impl<'a> Run<'a, '_> {
             Depth::Listed
         };
         let mut outcome = check_material(&Arc::new(material), catalog, depth, checker, &mut self.unchecked);
-        // A check keeps nothing, but tells of what would stop the module of a build.
-        if !is_build
-            && let Some(checked) = outcome.checked.take()
-            && let Err(error) = emit::module(&[&checked])
-        {
-            outcome.diagnostics.extend(error.diagnostics);
+        if let Some(checked) = outcome.checked.take() {
+            match self.try_modules(&checked) {
+                Ok(()) if is_build => outcome.checked = Some(checked),
+                Ok(()) => {}
+                Err(error) => outcome.diagnostics.extend(error.diagnostics),
+            }
         }
         outcome
+    }
+
+    fn try_modules(&self, checked: &CheckedMaterial) -> Result<()> {
+        // A check keeps nothing, but tells of what would stop the modules of a build.
+        if self.job.build.is_none() {
+            emit::module(&[checked])?;
+        }
+        #[cfg(feature = "three")]
+        if !self.job.is_quick {
+            emit::nodes::try_out(checked)?;
+        }
+        Ok(())
     }
 }
 
 /// A module can serve several libraries, but a program is that of one.
 fn unshared_target(project: &Project, job: &Job) -> Option<Diagnostic> {
-    if !asked_targets(project, job).iter().any(|target| *target == Target::Glsl || target.is_translated()) {
+    if asked_targets(project, job).iter().all(|target| target.is_module()) {
         return None;
     }
     let message = "a build for several libraries can have only the targets `js` and `nodes`";
@@ -122,11 +134,12 @@ fn asked_targets(project: &Project, job: &Job) -> Vec<Target> {
 
 fn targets(project: &Project, job: &Job, catalog: &Catalog) -> Result<Vec<Target>> {
     let targets = asked_targets(project, job);
-    if catalog.library.revision().is_some() || !targets.contains(&Target::Js) {
+    let (Some(&module), None) = (targets.iter().find(|target| target.is_module()), catalog.library.revision()) else {
         return Ok(targets);
-    }
-    let message = format!("the `js` target needs three.js, and the library is `{}`", catalog.library.name());
-    let named = project.file.targets.iter().flatten().find(|target| target.value == Target::Js);
+    };
+    let name = module.name();
+    let message = format!("the `{name}` target needs three.js, and the library is `{}`", catalog.library.name());
+    let named = project.file.targets.iter().flatten().find(|target| target.value == module);
     let fault = match (&job.targets, named) {
         (Some(_), _) => Diagnostic::new(Code::Usage, message),
         // The one module of a build has to serve each of its libraries.
@@ -134,8 +147,8 @@ fn targets(project: &Project, job: &Job, catalog: &Catalog) -> Result<Vec<Target
         (None, Some(named)) if job.libraries.is_empty() => {
             Diagnostic::new(Code::Config, message).at(named.span(&project.source))
         }
-        // A project that lists `js` can still be tried on another library with `--library`.
-        _ => return Ok(targets.into_iter().filter(|target| *target != Target::Js).collect()),
+        // A project that lists a module can still be tried on another library with `--library`.
+        _ => return Ok(targets.into_iter().filter(|target| !target.is_module()).collect()),
     };
-    Err(fault.help("set `library = \"three\"`, or leave `js` out").into())
+    Err(fault.help(format!("set `library = \"three\"`, or leave `{name}` out")).into())
 }

@@ -40,9 +40,9 @@ impl Session {
     pub fn check_shader_files<'a>(&'a self, paths: &[&Path], job: &Job, progress: &'a dyn Progress) -> Checked<'a> {
         let mut checked = Checked::new(OUT.into());
         let targets = job.targets.clone().unwrap_or(vec![Target::Glsl, Target::Wgsl, Target::Spirv]);
-        if targets.contains(&Target::Js) {
-            let fault = Diagnostic::new(Code::Usage, "the `js` target needs a project, and these are shader files");
-            checked.report.diagnostics.push(fault);
+        if let Some(module) = targets.iter().find(|target| target.is_module()) {
+            let message = format!("the `{}` target needs a project, and these are shader files", module.name());
+            checked.report.diagnostics.push(Diagnostic::new(Code::Usage, message));
             return checked;
         }
         let pairs = pair_up(paths);

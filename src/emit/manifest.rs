@@ -44,11 +44,11 @@ pub struct ProgramEntry {
     pub interface: Option<Interface>,
 }
 
-/// The `js` target of one material.
+/// The `js` and `nodes` targets of one material.
 #[derive(Serialize)]
 pub struct ModuleEntry {
     pub material: String,
-    /// `js` and `types`.
+    /// `js` and `types`, and `nodes` and `nodesTypes`.
     pub files: BTreeMap<&'static str, String>,
 }
 

@@ -4,6 +4,7 @@ pub mod esm;
 pub mod js;
 pub mod manifest;
 mod names;
+pub mod nodes;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -76,19 +77,27 @@ pub fn shaders(checked: &CheckedShaders, stem: &str) -> Emitted<ProgramEntry> {
     files_of(checked.program(), entry, stem, checked.targets())
 }
 
-/// The module of one material and its types, if that is a target. `checked` has the material on each library that the
-/// module is for.
+/// The modules of one material and their types, if any is a target. `checked` has the material on each library that
+/// they are for.
 pub fn module(checked: &[&CheckedMaterial]) -> Result<Option<Emitted<ModuleEntry>>> {
     let first = checked[0];
-    if !first.targets().contains(&Target::Js) {
+    let mut files = Vec::new();
+    if first.targets().contains(&Target::Js) {
+        let written = js::write(checked)?;
+        files.extend([("js", "js", written.module), ("types", "d.ts", written.types)]);
+    }
+    if first.targets().contains(&Target::Nodes) {
+        let written = nodes::write(checked)?;
+        files.extend([("nodes", "nodes.js", written.module), ("nodesTypes", "nodes.d.ts", written.types)]);
+    }
+    if files.is_empty() {
         return Ok(None);
     }
-    let written = js::write(checked)?;
 
     let material = first.material().name.clone();
     let stem = file_name(&material);
     let mut emitted = Emitted { entry: ModuleEntry { material, files: BTreeMap::new() }, artifacts: Vec::new() };
-    for (key, suffix, text) in [("js", "js", written.module), ("types", "d.ts", written.types)] {
+    for (key, suffix, text) in files {
         let path = format!("{stem}.{suffix}");
         emitted.entry.files.insert(key, path.clone());
         emitted.artifacts.push(Artifact { path, bytes: text.into_bytes().into() });

@@ -181,7 +181,8 @@ impl Body<'_, '_> {
             return derivative;
         }
         // GL's y grows towards the top of the picture, and WebGPU's with the row.
-        let sign = self.if_flipped(1.0, -1.0);
+        let sign =
+            if self.globals.platform == Platform::Hosted { self.float(-1.0) } else { self.if_flipped(1.0, -1.0) };
         self.multiply(derivative, sign)
     }
 

@@ -69,6 +69,8 @@ enum Platform {
     /// Depth from 0 to 1, rows from the top, and no point size.
     WebGpu,
     OpenGl,
+    /// WebGPU, inside a program that has its own entry point and always draws upright.
+    Hosted,
 }
 
 /// Lays out the stages that are present.

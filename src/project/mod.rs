@@ -64,11 +64,30 @@ pub enum Target {
     GlslDesktop,
     /// An ES module with its `.d.ts`, which applies the patches to a three.js material.
     Js,
+    /// An ES module with its `.d.ts`, which applies a material's effects for three.js's `WebGPURenderer`.
+    Nodes,
 }
 
 impl Target {
     /// What a project builds if it lists none. `js` is left out where the library is not three.js.
     pub(crate) const DEFAULT: [Target; 4] = [Target::Glsl, Target::Wgsl, Target::Spirv, Target::Js];
+
+    /// As a project and `--target` spell it.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Target::Glsl => "glsl",
+            Target::Wgsl => "wgsl",
+            Target::Spirv => "spirv",
+            Target::GlslDesktop => "glsl-desktop",
+            Target::Js => "js",
+            Target::Nodes => "nodes",
+        }
+    }
+
+    /// Whether this is an ES module for three.js.
+    pub(crate) fn is_module(self) -> bool {
+        matches!(self, Target::Js | Target::Nodes)
+    }
 
     /// Whether this comes from naga.
     pub(crate) fn is_translated(self) -> bool {

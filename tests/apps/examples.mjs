@@ -41,3 +41,22 @@ test('examples/react', async () => {
   });
   await app.typeCheck();
 });
+
+test('examples/webgpu', async () => {
+  const app = new App('examples/webgpu');
+  await app.serve('', async (tab) => {
+    const choose = async (kind, backEnd) => {
+      await tab.page.getByLabel('renderer').selectOption(kind);
+      await tab.until(() => document.querySelector('output').value, backEnd);
+    };
+    await tab.until(strongChannels, 'r');
+    await choose('webgpu', 'on WebGPU');
+    await tab.until(strongChannels, 'r');
+    await app.save('flag.graft.glsl', 's.color.rgb = stripe', 's.color.rgb = stripe.bgr');
+    await tab.until(strongChannels, 'b');
+    await choose('fallback', 'on WebGL 2');
+    await tab.until(strongChannels, 'b');
+    assert.deepEqual(tab.errors, []);
+  });
+  await app.typeCheck();
+});

@@ -10,10 +10,20 @@ const FLAGS = [
   '--enable-unsafe-swiftshader',
   '--enable-unsafe-webgpu',
   '--use-webgpu-adapter=swiftshader',
+  // Without both of these, WebGPU draws only blank frames to a canvas.
+  '--enable-features=Vulkan',
+  '--use-vulkan=swiftshader',
   '--disable-background-networking',
 ];
 
 const TYPES = { '.html': 'text/html', '.js': 'text/javascript', '.mjs': 'text/javascript', '.png': 'image/png' };
+
+/** The import map for a release that is served as `three`. */
+export const THREE_IMPORTS = {
+  three: '/three/build/three.module.js',
+  'three/webgpu': '/three/build/three.webgpu.js',
+  'three/tsl': '/three/build/three.tsl.js',
+};
 
 export function launch() {
   return chromium.launch({ executablePath: process.env.CHROMIUM ?? '/usr/bin/chromium', args: FLAGS });
@@ -26,7 +36,7 @@ export function launch() {
 export async function withPage(use, { folders = {}, imports = {} } = {}) {
   const server = createServer(async (request, response) => {
     const [, first, ...rest] = normalize(decodeURIComponent(request.url.split('?')[0])).split('/');
-    const blank = `<!doctype html><script type="importmap">${JSON.stringify({ imports })}</script>`;
+    const blank = `<!doctype html><link rel="icon" href="data:,"><script type="importmap">${JSON.stringify({ imports })}</script>`;
     try {
       const body = first === '' ? blank : await readFile(join(folders[first], ...rest));
       const type = TYPES[first === '' ? '.html' : extname(rest.at(-1))] ?? 'application/octet-stream';

@@ -19,6 +19,7 @@ mod layers;
 mod limits;
 mod lints;
 mod lsp;
+mod nodes;
 mod output;
 mod release;
 mod proof;

@@ -57,7 +57,7 @@ pub struct Module<'a> {
     /// The fields of its `Graft`, after those that every module has.
     pub fields: Vec<(&'static str, Code)>,
     /// The classes of the materials that it is for.
-    pub classes: Vec<&'static str>,
+    pub classes: Vec<String>,
     /// The class that `createMaterial` makes, if the module has that export.
     pub created: Option<&'static str>,
     scripts: IndexSet<Script>,

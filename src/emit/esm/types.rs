@@ -42,7 +42,7 @@ export function remove(target: Material | Object3D): void;
 pub fn declare(module: &Module, package: &str) -> String {
     let (mut uniforms, mut values, mut controls) = (String::new(), String::new(), String::new());
     let mut imports = vec!["Material", "Object3D"];
-    imports.extend(&module.classes);
+    imports.extend(module.classes.iter().map(String::as_str));
     for fed in &module.uniforms {
         let (name, Held { ty, shorthand, plain_ty, .. }) = (&fed.name, &fed.held);
         let comment = format!("  /** `{}` */\n", fed.type_name().replace("*/", "* /"));

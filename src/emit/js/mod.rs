@@ -70,7 +70,7 @@ fn complete(mut module: Module) -> Result<Written> {
 
     let (colors, shadows): (Vec<_>, Vec<_>) = grafts.iter().partition(|graft| graft.subject.pass == Pass::Color);
     let programs = programs::by_class(&mut module, &colors);
-    module.classes = programs.keys().copied().collect();
+    module.classes = programs.keys().map(ToString::to_string).collect();
     module.fields.push(("programs", Code::object(programs)));
     if !shadows.is_empty() {
         add_shadows(&mut module, &shadows)?;

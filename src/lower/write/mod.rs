@@ -1,6 +1,7 @@
 //! naga's writers, set up for the modules that lowering makes.
 
 pub mod desktop;
+pub mod hosted;
 mod loads;
 pub mod spirv;
 pub mod wgsl;
