@@ -27,7 +27,9 @@ fn every_variant_compiles() {
     // The proof looks only at the user's text, so the project has a copy of each chunk.
     let project = "chunks = 'copies'\n[materials.all]\nbase = ['basic', 'lambert', 'phong', 'standard']";
     let folder = Folder::with(&[("shadergraft.toml", project)]);
-    for chunk in files_under(&repository("chunks")).iter().filter(|path| path.extension().is_some_and(|it| it == "glsl")) {
+    for chunk in
+        files_under(&repository("chunks")).iter().filter(|path| path.extension().is_some_and(|it| it == "glsl"))
+    {
         folder.write(&format!("copies/{}", chunk.file_name().unwrap().display()), std::fs::read(chunk).unwrap());
     }
     let report = folder.run(["check", "--target", "glsl", "--format", "json"]).succeeds().json();

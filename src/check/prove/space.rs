@@ -81,9 +81,9 @@ impl Space {
             };
             axes[index].requires = requires.filter_map(choice_of).collect();
         }
-        let parts = features.iter().filter_map(|feature| {
-            Some((index_of(&axes, &feature.name)?, index_of(&axes, feature.part_of.as_ref()?)?))
-        });
+        let parts = features
+            .iter()
+            .filter_map(|feature| Some((index_of(&axes, &feature.name)?, index_of(&axes, feature.part_of.as_ref()?)?)));
         let repeats = parts.flat_map(|(part, whole)| repeats(&axes, part, whole)).collect();
         Space { ground: ground.clone(), axes, bound, exclusions, repeats }
     }

@@ -51,7 +51,8 @@ impl<'a> Survey<'a> {
         let is_es300 = version.is_some_and(|line| line.name == "version" && line.rest.starts_with("300"));
         let facts = Facts::new(defines, is_es300, space.bound);
         let (observations, sample, refusing, supposed) = Default::default();
-        let mut survey = Survey { graft, space, facts, observations, sample, questions: 0, packed: None, refusing, supposed };
+        let mut survey =
+            Survey { graft, space, facts, observations, sample, questions: 0, packed: None, refusing, supposed };
         survey.ask(&space.ground())?;
         for number in 0.. {
             if survey.sample.len() == DENSE {

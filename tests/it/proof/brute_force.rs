@@ -103,7 +103,11 @@ const SCENARIOS: &[[&str; 3]] = &[
     ["#if HAVE|#define F( x )|#else|#define F( x, y )|#endif", "#if USE|F( 1 )|#endif", ""],
     ["#if HAVE|#define F( x )|#endif|#define G F", "#if USE|G( sum );|#endif", ""],
     ["", "#if USE|for ( ; ; ) if ( sum > 0.0 ) { } else {|#if HAVE|break;|#endif|}|#endif", ""],
-    ["", "#if HAVE|for ( int k = 0; k < 2; k ++ )|#endif|if ( true ) { } else {|#if USE|sum += float( k );|#endif|}", ""],
+    [
+        "",
+        "#if HAVE|for ( int k = 0; k < 2; k ++ )|#endif|if ( true ) { } else {|#if USE|sum += float( k );|#endif|}",
+        "",
+    ],
     ["", "#if USE|do { sum += 1.0; }|#endif|#if USE && ! HAVE|;|#endif|#if USE|while ( sum < 2.0 );|#endif", ""],
     ["const bool k =|#if HAVE|false|#else|true|#endif|;", "bool go = k;|#if USE|while ( ( go ) ) { }|#endif", ""],
     ["", "bool go = true;|#if USE|while ( go ) { }|#endif|#if HAVE|go = false;|#endif", ""],
@@ -192,7 +196,8 @@ fn patch(number: usize, random: &mut Rng) -> String {
         1 => format!("( {have} || {} && {} )", condition(random, 1), condition(random, 1)),
         _ => format!("( {} && {} )", condition(random, 1), condition(random, 1)),
     };
-    let glsl = |lines: &str| format!("'''\n{}'''", lines.replace('|', "\n").replace("HAVE", &have).replace("USE", &used));
+    let glsl =
+        |lines: &str| format!("'''\n{}'''", lines.replace('|', "\n").replace("HAVE", &have).replace("USE", &used));
     let number = number % (SCENARIOS.len() + REPLACEMENTS.len());
     let Some([ahead, inside, vertex]) = SCENARIOS.get(number) else {
         let [text, lines] = REPLACEMENTS[number - SCENARIOS.len()];

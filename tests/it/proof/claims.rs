@@ -34,7 +34,8 @@ fn a_report_has_the_coverage_and_the_fields_of_the_first_release() {
 
 #[test]
 fn a_count_whose_value_cannot_matter_takes_one_program() {
-    let total = "diffuseColor.rgb /= float( 1 + NUM_DIR_LIGHTS + NUM_POINT_LIGHTS + NUM_SPOT_LIGHTS + NUM_HEMI_LIGHTS );";
+    let total =
+        "diffuseColor.rgb /= float( 1 + NUM_DIR_LIGHTS + NUM_POINT_LIGHTS + NUM_SPOT_LIGHTS + NUM_HEMI_LIGHTS );";
     let coverage = &check(&project(&[&after("fragment", "color_fragment", total)], ""), &[])["coverage"][0];
     assert_eq!((&coverage["proved"], &coverage["programs"]), (&json!(true), &json!(1)));
 }
@@ -56,7 +57,8 @@ fn listed_variants_are_proved_only_when_asked() {
 fn past_a_limit_nothing_is_claimed() {
     let line_number = after("fragment", "color_fragment", "float spare[ __LINE__ ];");
     let bits = ["DIR", "POINT", "SPOT", "HEMI"].map(|kind| [1, 2].map(|bit| format!("NUM_{kind}_LIGHTS & {bit}")));
-    let braces = |brace: &str| bits.as_flattened().iter().map(|bit| format!("#if {bit}\n{brace}\n#endif\n")).collect::<String>();
+    let braces =
+        |brace: &str| bits.as_flattened().iter().map(|bit| format!("#if {bit}\n{brace}\n#endif\n")).collect::<String>();
     let own = "vertex = 'own.vert'\nfragment = 'own.frag'\nlights = true";
     let phong = "base = 'phong'";
     let folder = materials(&[(phong, harmless("NUM_DIR_LIGHTS > 40")), (phong, line_number), (own, String::new())]);
@@ -67,7 +69,9 @@ fn past_a_limit_nothing_is_claimed() {
         assert_eq!(codes(&of(&report, "diagnostics", index)), ["unproved"], "{report:#}");
         assert!(!is_proved(&report, index));
     }
-    assert!(folder.run(["check", "--material", "0"]).succeeds().stderr.contains("\n0: not proved: tried 1 program of "));
+    assert!(
+        folder.run(["check", "--material", "0"]).succeeds().stderr.contains("\n0: not proved: tried 1 program of ")
+    );
 
     // A sample still finds what one feature breaks.
     let unread = after("fragment", "color_fragment", "float spare[ __LINE__ ];") + &guarded("defined( USE_MAP )");
@@ -144,14 +148,18 @@ fn an_effect_is_proved_on_each_base_and_for_its_shadows() {
         let folder = Folder::with(&[
             ("sway.graft.glsl", "uniform float sway;\nvoid vertex( inout Vertex v ) { v.position.x += sway; }"),
             ("other.toml", patch),
-            ("shadergraft.toml", "[materials.0]\nbase = ['basic', 'points']\npatches = ['sway.graft.glsl', 'other.toml']"),
+            (
+                "shadergraft.toml",
+                "[materials.0]\nbase = ['basic', 'points']\npatches = ['sway.graft.glsl', 'other.toml']",
+            ),
         ]);
         check(&folder, &["--library", &three(188)])
     };
     let report = check_with("");
     assert!(is_proved(&report, 0) && of(&report, "coverage", 0).len() == 2, "{report:#}");
 
-    let packed = after("vertex", "begin_vertex", "#if defined( DEPTH_PACKING ) && defined( USE_SKINNING ) | broken(); | #endif");
+    let packed =
+        after("vertex", "begin_vertex", "#if defined( DEPTH_PACKING ) && defined( USE_SKINNING ) | broken(); | #endif");
     let report = check_with(&packed);
     assert_eq!(errors(&report)[0]["variant"], json!({ "shadows": true, "dirLights": 1, "skinning": true }));
     let proved: Vec<_> = of(&report, "coverage", 0).iter().map(|base| base["proved"] == true).collect();

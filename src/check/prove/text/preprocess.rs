@@ -67,7 +67,8 @@ struct Preprocessor<'a, 'l> {
 }
 
 pub(super) fn preprocess<'a>(shader: &'a Shader, counts: &'a [Count], logic: &mut Logic) -> Preprocessed<'a> {
-    let branches = Branches(vec![Branch { presence: Formula::TRUE, parent: 0, depth: 0, conditional: 0, is_number: false }]);
+    let branches =
+        Branches(vec![Branch { presence: Formula::TRUE, parent: 0, depth: 0, conditional: 0, is_number: false }]);
     let (words, checks, switches) = Default::default();
     let out = Preprocessed { words, branches, checks, switches, has_standard_pragma: false, reach: 0 };
     let macros = Macros::new(counts);
