@@ -147,7 +147,9 @@ export class DevServer {
 
   /** @param {Fault} [newest] It is preferred to those of other modules. */
   async #showStandingError(newest) {
-    const standing = () => [...this.#served.values()].flatMap(({ error }) => error ?? []);
+    /** @param {Served} served */
+    const isImported = ({ id }) => this.server.moduleGraph.getModuleById(id)?.importers.size;
+    const standing = () => [...this.#served.values()].filter(isImported).flatMap(({ error }) => error ?? []);
     if (standing().length === 0) return;
     // A page reloads if its first update finds an overlay, and so would lose its state when the error is mended.
     this.server.ws.send({ type: 'update', updates: [] });

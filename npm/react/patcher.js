@@ -85,6 +85,8 @@ export class Patcher {
     // A hot update may have changed the module's uniforms.
     this.setProps(this.#values, this.#filter);
     const before = this.#materialsByMesh();
+    // A mesh that has left may live on, as a cached model does.
+    for (const mesh of this.#seen.keys()) if (!before.has(mesh)) this.#restore(mesh);
     // Another `<Graft>` may have copied a material that this one has patched, and the copy has the patch.
     for (const material of [...before.values()].flat()) {
       if (this.#patched.has(originals.get(material))) this.#patched.add(material);
@@ -113,13 +115,16 @@ export class Patcher {
 
   /** Leaves the meshes with their own materials, as they were. */
   removeAll() {
-    for (const mesh of this.#seen.keys()) {
-      const materials = [mesh.material].flat();
-      if (!materials.some((material) => this.#copies.has(material))) continue;
-      const restored = materials.map((material) => (this.#copies.has(material) ? originals.get(material) : material));
-      mesh.material = Array.isArray(mesh.material) ? restored : restored[0];
-    }
+    for (const mesh of this.#seen.keys()) this.#restore(mesh);
     for (const material of this.#patched) this.#release(material);
+  }
+
+  /** @param {any} mesh */
+  #restore(mesh) {
+    const materials = [mesh.material].flat();
+    if (!materials.some((material) => this.#copies.has(material))) return;
+    const restored = materials.map((material) => (this.#copies.has(material) ? originals.get(material) : material));
+    mesh.material = Array.isArray(mesh.material) ? restored : restored[0];
   }
 
   /**

@@ -85,6 +85,8 @@ pub fn check_material<'a>(
             Err(error) => outcome.diagnostics.extend(error.diagnostics),
         }
     }
+    let is_cut_short = results.iter().flat_map(|checked| &checked.proof).any(|proof| proof.unproved.is_some());
+    let is_swept = is_swept && !is_cut_short;
     let mut evidence = Vec::new();
     for ((graft, coverage), checked) in grafts.iter().zip(&coverages).zip(results) {
         outcome.diagnostics.extend(lint::stale_shadow(graft, coverage, &listed, checked.proof.is_some()));

@@ -30,7 +30,7 @@ pub use translate::{CheckedProgram, Translation};
 use trial::{Origin, Trials};
 
 use crate::base::diagnostic::{Cause, Code, Diagnostic, Severity};
-use crate::base::variant::{Setting, Variant};
+use crate::base::variant::Variant;
 use crate::check::lint::{Coverage, Evidence};
 use crate::graft::Graft;
 use crate::library::Pass;
@@ -56,10 +56,14 @@ fn check(graft: &Graft, listed: &[Variant], sweep: bool, checker: &Checker, cove
     let trials = Trials::new(graft, checker, coverage);
     trials.run(listed, Origin::Listed);
     let grounds: Vec<_> = listed.iter().map(|variant| graft.subject.pass.reached_by(variant.clone())).collect();
-    let has_shadows = |variant: &Variant| variant.features.get("shadows").is_some_and(Setting::is_on);
-    if graft.subject.pass != Pass::Color && (sweep || !listed.iter().any(has_shadows)) {
+    let is_shadow = graft.subject.pass != Pass::Color;
+    if is_shadow && sweep {
+        trials.run(&grounds, Origin::Swept);
+    } else if is_shadow && trials.programs.load(Ordering::Relaxed) == 0 {
         // The emitted module brings the shadow programs, so they never go unchecked.
-        trials.run(if sweep { &grounds } else { &grounds[..1] }, Origin::Swept);
+        let has_program = |variant: &Variant| graft.setups(variant).is_ok_and(|setups| !setups.is_empty());
+        let first = grounds.iter().position(has_program).unwrap_or(0);
+        trials.run(&grounds[first..=first], Origin::Swept);
     }
     let proof = (sweep && !trials.has_listed_errors()).then(|| prove::prove(&trials, listed));
     let mut diagnostics: Vec<_> = proof.iter().flat_map(|proof| proof.diagnostics(graft)).collect();
@@ -76,7 +80,7 @@ fn check(graft: &Graft, listed: &[Variant], sweep: bool, checker: &Checker, cove
     diagnostics.extend(refusals.into_iter().filter_map(|(origin, variant, refusal)| match (origin, refusal.code) {
         (Origin::Swept, Code::ImpossibleVariant) => None,
         (Origin::Swept, Code::LibraryFault) => Some(graft.present(refusal, None, Some(&variant))),
-        _ => Some(place_refusal(refusal, &variant, graft, programs > 0)),
+        _ => Some(place_refusal(refusal, &variant, graft, programs > 0 || is_shadow)),
     }));
     // An error may be why the proof stopped, and comes first in any case.
     if diagnostics.iter().any(Diagnostic::is_error) {

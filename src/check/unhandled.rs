@@ -2,12 +2,13 @@
 
 use super::trial::Finding;
 use super::{Checker, Program, blame};
-use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::diagnostic::{Code, Diagnostic, Fix};
 use crate::base::suggest::listed;
-use crate::base::variant::{Setting, Settings};
+use crate::base::variant::Setting;
 use crate::glsl::Detail;
-use crate::glsl::outline::{Outline, Role};
+use crate::glsl::outline::{self, Outline, Role};
 use crate::graft::Graft;
+use crate::library::Chunk;
 
 /// One warning for each set of features, at the first chunk that fails under it.
 pub fn diagnose(findings: &[Finding], graft: &Graft, checker: &Checker) -> Vec<Diagnostic> {
@@ -25,13 +26,25 @@ fn warn(mut warning: Diagnostic, finding: &Finding, graft: &Graft) -> Diagnostic
     warning.message = format!("this chunk fails under {features}: {}", warning.message);
     (warning.code, warning.severity) = (Code::UnhandledFeature, Code::UnhandledFeature.severity());
     if let Some(chunk) = declaring_chunk(finding, graft) {
-        warning.help = vec![format!("add `#include <{chunk}>` ahead of this line, and what that chunk needs in turn")];
+        let (name, text) = (&chunk.name, chunk.code.text());
+        let has_functions = Outline::of(text).declarations.iter().any(|found| found.role == Role::Function);
+        let place = if has_functions || !outline::variables(text).is_empty() { "`main`" } else { "this line" };
+        warning.help = vec![format!("add `#include <{name}>` ahead of {place}, and what that chunk needs in turn")];
     }
-    warning.help(format!("or keep the material from such variants, with `needs = {{ {} }}`", needs(&finding.unhandled)))
+    // Any one of the features is enough to rule out.
+    let Some((key, value)) = finding.unhandled.last() else { return warning };
+    let value = match value {
+        Setting::Text(text) => format!("\"{text}\""),
+        value => value.is_on().to_string(),
+    };
+    let need = format!("needs = {{ {key} = {value} }}");
+    let change = graft.material.table().and_then(|table| table.set_in("needs", key, &value));
+    let fix = change.map(|change| Fix::guess(format!("write `{need}`")).with(change));
+    warning.help(format!("or keep the material from such variants, with `{need}`")).fixes(fix)
 }
 
 /// A chunk that the stage does not include, and that declares the name which it lacks.
-fn declaring_chunk(finding: &Finding, graft: &Graft) -> Option<String> {
+fn declaring_chunk<'a>(finding: &Finding, graft: &'a Graft) -> Option<&'a Chunk> {
     let Detail::Undeclared { name } = &finding.fault.problem.detail else { return None };
     let stage = finding.fault.problem.place.stage;
     let program = Program::assemble(graft, &finding.variant, &finding.setup).ok()?;
@@ -44,15 +57,5 @@ fn declaring_chunk(finding: &Finding, graft: &Graft) -> Option<String> {
     };
     let chunks = graft.catalog.chunks().filter(|chunk| !chunk.code.text().contains("void main"));
     let candidates = chunks.filter(|chunk| declares(chunk.code.text()));
-    let fittest = candidates.min_by_key(|chunk| (!chunk.name.ends_with(stage.name()), chunk.name.len()))?;
-    Some(fittest.name.to_string())
-}
-
-/// Any one of the features is enough to rule out.
-fn needs(unhandled: &Settings) -> String {
-    let spell = |(key, value): (&String, &Setting)| match value {
-        Setting::Text(text) => format!("{key} = \"{text}\""),
-        value => format!("{key} = {}", value.is_on()),
-    };
-    unhandled.last().map(spell).unwrap_or_default()
+    candidates.min_by_key(|chunk| (!chunk.name.ends_with(stage.name()), chunk.name.len()))
 }

@@ -12,6 +12,7 @@ use crate::base::diagnostic::{Code, Diagnostic, Error, Result};
 use crate::base::files::Files;
 use crate::check::CheckedMaterial;
 use crate::emit::{self, Emitted, Manifest, ModuleEntry};
+use crate::project::Project;
 
 #[derive(Clone, Debug)]
 pub struct Build {
@@ -50,6 +51,16 @@ impl Build {
     fn folder<'a>(&'a self, default: &'a Path) -> &'a Path {
         self.out.as_deref().unwrap_or(default)
     }
+}
+
+/// Lone effects are built into one folder, under their files' names.
+pub(super) fn require_own_names(effects: &[&Project]) -> Result<()> {
+    let mut seen = BTreeSet::new();
+    let Some(name) = effects.iter().flat_map(|effect| effect.material_names()).find(|name| !seen.insert(*name)) else {
+        return Ok(());
+    };
+    let fault = Diagnostic::new(Code::Usage, format!("two of these effects would be built as `{name}`"));
+    Err(fault.help("rename one of them, or build each on its own with `--out`").into())
 }
 
 fn write_into(folder: &Path, mode: Mode, checked: &Checked, inputs: &BTreeSet<PathBuf>) -> Result<usize> {

@@ -23,7 +23,7 @@ use crate::base::files::Files;
 use crate::base::threads;
 use crate::check::{CheckedMaterial, CheckedShaders, Checker, Progress};
 use crate::glsl::{Compiler, WebGl};
-use crate::project::{Project, Target};
+use crate::project::{Project, Target, lone};
 
 /// What outlives one job, so that the next is quick: loaded libraries, and what the compiler has seen. Neither can
 /// change a result, as long as [`Session::refresh`] is called between jobs.
@@ -71,34 +71,36 @@ impl Session {
         Session { files, ..Session::default() }
     }
 
-    /// Does a job on each project among `paths`, and on the shader files among them as one.
+    /// Does a job on each project among `paths`, and on the shader files and lone effects among them as one.
     pub fn run(&self, paths: &[PathBuf], job: &Job, progress: &dyn Progress) -> Report {
-        let (shaders, projects): (Vec<&Path>, Vec<&Path>) = paths
+        let (shaders, paths): (Vec<&Path>, Vec<&Path>) = paths
             .iter()
             .map(PathBuf::as_path)
             .partition(|path| stage_of(path).is_some() && !self.files.is_folder(path));
         threads::run(|| {
-            let projects: Vec<_> = projects.into_iter().map(|path| Project::read(path, &self.files)).collect();
+            let projects: Vec<_> = paths.iter().map(|path| Project::read(path, &self.files)).collect();
             if let Some(build) = &job.build {
-                let mut folders: Vec<_> = projects.iter().flatten().map(Project::out).collect();
-                if !shaders.is_empty() {
+                let (effects, whole): (Vec<_>, Vec<_>) = projects.iter().flatten().partition(|it| it.is_lone_effect());
+                let mut folders: Vec<_> = whole.into_iter().map(Project::out).collect();
+                if !shaders.is_empty() || !effects.is_empty() {
                     folders.push(shader_files::OUT.into());
                 }
-                if let Err(error) = build.keep_apart(&folders, &self.files) {
+                if let Err(error) = build.keep_apart(&folders, &self.files).and(build::require_own_names(&effects)) {
                     return Report { diagnostics: error.diagnostics, ..Report::default() };
                 }
             }
-            let mut checked = Vec::new();
+            let (mut loose, mut checked) = (Vec::new(), Vec::new());
             if !shaders.is_empty() {
-                checked.push(self.check_shader_files(&shaders, job, progress));
+                loose.push(self.check_shader_files(&shaders, job, progress));
             }
-            for project in projects {
-                checked.push(match project {
+            for (path, project) in paths.into_iter().zip(projects) {
+                let group = if lone::material_name(path).is_some() { &mut loose } else { &mut checked };
+                group.push(match project {
                     Ok(project) => self.check_project(&project, job, progress),
                     Err(error) => Checked::failed(error.diagnostics),
                 });
             }
-            self.finish(checked, job)
+            self.finish(loose.into_iter().reduce(Checked::join).into_iter().chain(checked).collect(), job)
         })
     }
 
@@ -129,6 +131,14 @@ impl Session {
 impl Checked<'_> {
     fn new(out: PathBuf) -> Self {
         Checked { report: Report::default(), materials: Vec::new(), shaders: Vec::new(), libraries: Vec::new(), out }
+    }
+
+    fn join(mut self, other: Self) -> Self {
+        self.report.merge(other.report);
+        self.materials.extend(other.materials);
+        self.shaders.extend(other.shaders);
+        self.libraries.extend(other.libraries);
+        self
     }
 
     fn failed(diagnostics: Vec<Diagnostic>) -> Self {

@@ -51,10 +51,6 @@ pub(crate) enum Detail {
     Redefinition {
         name: String,
     },
-    /// The name that tells this problem from others of its code at one place.
-    About {
-        name: String,
-    },
     /// The GPU has too little of something. `takers` has each declaration's name, share and place.
     Exhausted {
         resource: &'static str,
@@ -143,8 +139,7 @@ impl Problem {
             Detail::Undeclared { name }
             | Detail::NoField { name, .. }
             | Detail::NoOverload { name, .. }
-            | Detail::Redefinition { name }
-            | Detail::About { name } => Cause::Name(name.clone()),
+            | Detail::Redefinition { name } => Cause::Name(name.clone()),
             Detail::Exhausted { resource, .. } => Cause::Resource(resource),
             Detail::Lowering => Cause::Lowering,
             Detail::None | Detail::Syntax { .. } => Cause::Text,

@@ -66,19 +66,25 @@ pub(super) fn site(
 }
 
 /// The material as one program sees it, with edits in place of its effects.
-pub(super) fn place(material: &Arc<Material>, site: &Site, program: (&str, &Kind, Pass)) -> Arc<Material> {
+pub(super) fn place(
+    material: &Arc<Material>,
+    site: &Site,
+    library: &dyn Library,
+    kind: &Kind,
+    pass: Pass,
+) -> Arc<Material> {
     // Blame leaves out some of the edits of a graft's material, and must not get them back.
-    let placed_for = Some((program.0.to_owned(), program.1.clone(), program.2));
+    let placed_for = Some((library.name().to_owned(), kind.clone(), pass));
     if material.patches.placed_for == placed_for {
         return material.clone();
     }
     let mut patches = material.patches.clone();
-    let is_shadow = program.2 != Pass::Color;
+    let is_shadow = pass != Pass::Color;
     if is_shadow && material.cast_shadow.is_none() {
         patches = patches.keeping(|_| false);
         patches.declarations.defines.clear();
     }
-    patches.place_effects(site, is_shadow);
+    patches.place_effects(site, is_shadow, |edit| edit.applies(kind, pass, library.revision()));
     patches.placed_for = placed_for;
     Arc::new(material.with_patches(patches))
 }

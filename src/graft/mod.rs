@@ -85,7 +85,7 @@ impl Graft {
         };
         let site = effects::site(material, kind, &documents, catalog)?;
         let material = &match &site {
-            Some(site) => effects::place(material, site, (catalog.library.name(), kind, pass)),
+            Some(site) => effects::place(material, site, &*catalog.library, kind, pass),
             None => material.clone(),
         };
         for stage in Stage::ALL {

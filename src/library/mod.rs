@@ -161,15 +161,6 @@ impl Pass {
         }
     }
 
-    /// The property of a mesh that holds the material of a shadow pass.
-    pub fn shadow_property(self) -> Option<&'static str> {
-        match self {
-            Pass::Color => None,
-            Pass::Depth => Some("customDepthMaterial"),
-            Pass::Distance => Some("customDistanceMaterial"),
-        }
-    }
-
     /// The variant with the shadows and the light that it takes to have this pass, unless it says otherwise.
     pub fn reached_by(self, mut variant: Variant) -> Variant {
         let light = match self {

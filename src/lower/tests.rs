@@ -94,7 +94,7 @@ fn a_texture_has_a_sampler_only_if_some_stage_samples_it() {
 #[test]
 fn outputs_that_are_written_are_listed_by_element() {
     let fragment = "layout(location = 1) out uvec2 ids[2]; layout(location = 0) out vec4 unused; layout(location = 3) out vec4 read;
-        uniform int k; void main() { ids[k] = uvec2(read); }";
+        void main() { ids[0] = uvec2(read); ids[1] = ids[0]; }";
     let expected = json!([
         { "name": "ids[0]", "type": "uvec2", "location": 1 },
         { "name": "ids[1]", "type": "uvec2", "location": 2 },

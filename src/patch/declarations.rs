@@ -86,6 +86,14 @@ impl Declarations {
 
     /// Adds a global, whose name is written at `span`. Two patches may declare one name only in the same way.
     pub fn declare(&mut self, name: &str, span: Span, global: Global) -> Result<()> {
+        // Effects have a uniform under private names, so how it is declared under this one is up to a TOML patch.
+        if let Some(Written { value: Global::Uniform(kept), .. }) = self.globals.get_mut(name)
+            && let Global::Uniform(added) = &global
+            && !kept.names.iter().any(|known| known == name)
+        {
+            kept.declare = added.declare;
+            kept.ty.precision.clone_from(&added.ty.precision);
+        }
         if let (Global::Uniform(kept), Global::Uniform(added)) =
             (merge(&mut self.globals, name, span, global.clone())?, global)
         {

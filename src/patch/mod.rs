@@ -25,7 +25,7 @@ pub use apply::apply;
 pub use control::Control;
 pub use declarations::{Declarations, Global, Uniform, check_name};
 pub use declare::declare;
-pub use document::{Content, Document, Group, Segment, Time, View};
+pub use document::{Content, Document, Group, Segment, View};
 pub use edit::{Action, Count, Edit, Needle, NeedleKind, Place};
 pub use fault::Fault;
 #[cfg(test)]
@@ -70,12 +70,6 @@ pub struct Patch {
 }
 
 impl Patches {
-    /// One patch that no file holds, with these edits and as yet no declarations. `named` is where it comes from.
-    pub fn of_edits(named: Span, edits: Vec<Edit>) -> Patches {
-        let patch = Patch::new(named.source.clone(), named, edits);
-        Patches { list: vec![patch], ..Patches::default() }
-    }
-
     /// The same patches and declarations, with only some of the edits.
     pub fn keeping(&self, mut keep: impl FnMut(&Edit) -> bool) -> Patches {
         let mut patches = self.clone();
@@ -89,11 +83,6 @@ impl Patches {
 
     pub fn effects(&self) -> impl Iterator<Item = &Arc<Effect>> + Clone {
         self.list.iter().flat_map(|patch| &patch.effect)
-    }
-
-    /// Whether there are patches, and all of them are effects.
-    pub fn are_only_effects(&self) -> bool {
-        !self.list.is_empty() && self.list.iter().all(|patch| patch.effect.is_some())
     }
 }
 

@@ -49,6 +49,10 @@ impl Variants {
         Ok(variants)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.axes.is_empty()
+    }
+
     /// Every combination. The last key varies fastest.
     pub fn product(&self) -> Vec<Variant> {
         self.axes.iter().fold(vec![Variant::default()], |variants, (name, axis)| {

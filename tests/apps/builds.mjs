@@ -17,7 +17,7 @@ const input = app.path('main.js');
 const WEBPACK = {
   context: app.root,
   entry: input,
-  output: { path: app.path('webpack'), module: true },
+  output: { path: app.path('webpack'), filename: 'main.js', module: true },
   experiments: { outputModule: true },
   externals: ['three'],
   // These are for the app's other files.

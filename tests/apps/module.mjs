@@ -22,7 +22,7 @@ for (const [file, three] of RUNS) {
   test(`${file} on ${three}`, async (t) => {
     const options = { absWorkingDir: app.root, bundle: true, format: 'esm', jsx: 'automatic', logLevel: 'error' };
     const outfile = `${three}-${file}.js`;
-    await build({ ...options, entryPoints: [file], outfile, alias: { three }, loader: { '.ttf': 'dataurl' } });
+    await build({ ...options, entryPoints: [file], outfile, alias: three === 'three' ? {} : { three }, loader: { '.ttf': 'dataurl' } });
 
     const folders = { app: app.root };
     await withPage(async (page) => {

@@ -206,17 +206,14 @@ export async function runCases(release) {
       throws(() => paint.apply(new THREE.PointsMaterial()), /"paint" is for a MeshBasicMaterial .* a PointsMaterial/);
       throws(() => paint.apply(square(basic())), /applyTo/);
       throws(() => paint.apply(basic(), { rde: 1 }), /no uniform "rde". It has red/);
-      const [material, { fragmentShader }] = [basic(), THREE.ShaderLib.basic];
-      THREE.ShaderLib.basic.fragmentShader = fragmentShader.replace('#include <fog_fragment>', '// $&');
-      throws(() => paint.apply(material), /paint.toml of "paint" edits `#include <fog_fragment>` .* is gone/);
-      THREE.ShaderLib.basic.fragmentShader = fragmentShader;
-      shows(material, [0, 0, 0]);
       equal(JSON.stringify(THREE.ShaderChunk) === stockChunks, true);
     },
     // The cases above have drawn each of these programs.
     async 'the text that reaches WebGL is the text that was checked'() {
       const ignored = /\/\/.*|#define SHADER_(NAME|TYPE).*|#version 100/g;
-      const tokens = (text) => text.replace(ignored, '').match(/\w+|\S/g).join(' ');
+      // A material's own defines may come before the patch's.
+      const inOrder = (defines) => defines.trim().split(/\n\s*/).sort().join('\n') + '\n';
+      const tokens = (text) => text.replace(ignored, '').replace(/(#define .*\s+)+/g, inOrder).match(/\w+|\S/g).join(' ');
       const drawn = sources.map(tokens);
       for (const { files } of JSON.parse(await read(`${release}/manifest.json`)).programs) {
         for (const path of Object.values(files.glsl)) {

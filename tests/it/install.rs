@@ -54,7 +54,7 @@ fn bash_completes_commands_flags_and_values() {
         );
         Run::of(tool(&folder, "", "bash").args(["-c", &script])).succeeds().stdout
     };
-    assert_eq!(complete("bu"), "build\n");
+    assert_eq!(complete("bui"), "build\n");
     assert_eq!(complete("check --sw"), "--sweep\n");
     assert_eq!(complete("build --target gl"), "glsl glsl-desktop\n");
     for shell in ["zsh", "fish", "powershell", "elvish"] {

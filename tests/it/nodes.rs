@@ -115,5 +115,5 @@ fn it_is_built_only_when_asked_for_and_imports_only_three() {
     assert_eq!(manifest["modules"][0]["files"], json!({ "nodes": "it.nodes.js", "nodesTypes": "it.nodes.d.ts" }));
     let module = folder.read("dist/it.nodes.js");
     let sources: Vec<_> = module.lines().filter_map(|line| Some(line.split_once("} from ")?.1)).collect();
-    assert_eq!(sources, ["\"three/webgpu\";"]);
+    assert_eq!(sources, ["'three/webgpu';"]);
 }

@@ -18,6 +18,8 @@ pub struct Fix<Place = Span> {
     pub title: String,
     /// Whether this is the one plain reading, which `shadergraft fix` may try without asking.
     pub safe: bool,
+    /// Whether it leaves the programs of other releases as they are, where a simpler fix of the fault does not.
+    pub spares_other_releases: bool,
     pub changes: Vec<Change<Place>>,
 }
 
@@ -48,7 +50,7 @@ pub struct TextEdit {
 impl<Place> Fix<Place> {
     /// A fix that is the one plain reading of the fault.
     pub fn safe(title: impl Into<String>) -> Self {
-        Fix { title: title.into(), safe: true, changes: Vec::new() }
+        Fix { title: title.into(), safe: true, spares_other_releases: false, changes: Vec::new() }
     }
 
     /// A fix that is offered, and that only a person should choose.
@@ -101,7 +103,12 @@ impl<Place> Fix<Place> {
                 changes.push(change);
             }
         }
-        Some(Fix { title: self.title.clone(), safe: self.safe, changes })
+        Some(Fix {
+            title: self.title.clone(),
+            safe: self.safe,
+            spares_other_releases: self.spares_other_releases,
+            changes,
+        })
     }
 
     fn change(self, place: Place, side: Side, text: String) -> Self {

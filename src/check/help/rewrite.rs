@@ -54,7 +54,8 @@ pub fn for_each_release(fix: Fix, absence: &Absence, graft: &Graft) -> Vec<Fix> 
         let (ours, theirs) = if absence.is_past { (newer, older) } else { (older, newer) };
         let table = edit.table()?;
         let title = format!("{} for `versions = \"{ours}\"`, and keep a copy of the edit for the others", fix.title);
-        let limited = Fix { title, ..fix.clone() }.with(table.set("versions", &format!("\"{ours}\""))?);
+        let limited = Fix { title, spares_other_releases: true, ..fix.clone() }
+            .with(table.set("versions", &format!("\"{ours}\""))?);
         Some(limited.with(table.repeat_with("versions", &format!("\"{theirs}\""))?))
     };
     let split = split();

@@ -7,8 +7,9 @@
 use std::ops::Range;
 
 use super::Coverage;
+use super::analysis::is_own;
 use super::removal::Removed;
-use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::diagnostic::{Code, Diagnostic, Fix};
 use crate::base::source::Span;
 use crate::base::stage::Stage;
 use crate::base::variant::{Setting, Variant};
@@ -34,6 +35,9 @@ pub fn stale_shadow(graft: &Graft, coverage: &Coverage, listed: &[Variant], is_s
             .help(
                 "set `castShadow = true` on the material to patch the shadow programs too, or `false` if it casts none",
             );
+    let table = graft.material.table();
+    let choices = ["true", "false"].map(|value| table.as_ref()?.fix_key("castShadow", value));
+    let warning = warning.fixes(choices.into_iter().flatten().map(Fix::into_guess));
     Some(graft.present(warning, Some(stage), Some(&variant)))
 }
 
@@ -66,7 +70,7 @@ fn culprit(graft: &Graft, stage: Stage, coverage: &Coverage) -> Option<Span> {
             graft.material.sources.is_none() || graft.material.patches.list.iter().any(|patch| patch.holds(span));
         // An effect's shadows follow by themselves.
         let is_effect = graft.material.patches.list.iter().any(|patch| patch.effect.is_some() && patch.holds(span));
-        span.is_users() && is_patch && !is_effect && !unseen.iter().any(is_on)
+        is_own(span) && is_patch && !is_effect && !unseen.iter().any(is_on)
     };
     tokens.split(|token| matches!(&body[token.clone()], ";" | "{" | "}" | "")).find_map(|statement| {
         let words: Vec<_> = statement.iter().map(|token| &body[token.clone()]).collect();

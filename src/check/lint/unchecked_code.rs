@@ -16,7 +16,7 @@ use super::unknown_macro::{self, Excuse};
 use crate::base::diagnostic::{Cause, Code, Diagnostic};
 use crate::base::source::Span;
 use crate::base::stage::Stage;
-use crate::glsl::outline::Outline;
+use crate::glsl::outline::{Guard, Outline};
 use crate::graft::Graft;
 
 /// The other places of one cause that a warning shows.
@@ -33,10 +33,6 @@ pub struct UncheckedCode {
 impl UncheckedCode {
     /// Takes in a checked graft. If it was not checked in full, `is_whole` is false and it settles its lines.
     pub fn add(&mut self, graft: &Graft, coverage: &Coverage, is_whole: bool, is_swept: bool) {
-        let help = match is_swept {
-            true => "no variant turns it on: check the spelling, or set the macro under `defines` in `variants`",
-            false => "add a variant that turns it on to `variants`, or run `check --sweep`",
-        };
         let unless_allowed = |warning: Diagnostic| {
             Some(graft.present(warning, None, None))
                 .filter(|warning| is_whole && !super::is_allowed(warning, &graft.material))
@@ -44,7 +40,7 @@ impl UncheckedCode {
         let unseen = coverage.unseen.lock().unwrap();
         let mut warnings = BTreeMap::new();
         for stage in Stage::ALL.into_iter().filter(|_| is_whole && !unseen.is_empty()) {
-            warnings.extend(unseen_lines(graft, stage, &coverage.lines, &unseen, help));
+            warnings.extend(unseen_lines(graft, stage, &coverage.lines, &unseen, is_swept));
         }
         for line in &coverage.lines {
             let warning = warnings.get(line).cloned().and_then(unless_allowed);
@@ -95,7 +91,7 @@ fn unseen_lines(
     stage: Stage,
     lines: &[Span],
     unseen: &FxHashSet<Span>,
-    help: &str,
+    is_swept: bool,
 ) -> Vec<(Span, Diagnostic)> {
     let body = &graft.body[stage];
     let (outline, removed) = (Outline::of(body), Removed::of(graft, stage));
@@ -119,12 +115,32 @@ fn unseen_lines(
             None => {
                 let guards: Vec<_> = untaken.iter().map(ToString::to_string).collect();
                 warning.notes.extend((!guards.is_empty()).then(|| format!("it is under {}", guards.join(" and "))));
-                warning = warning.help(help).caused_by(Cause::Name(guards.into_iter().next().unwrap_or_default()));
+                warning = warning
+                    .help(help(graft, &untaken, is_swept))
+                    .caused_by(Cause::Name(guards.into_iter().next().unwrap_or_default()));
             }
         }
         warnings.push((line.clone(), warning));
     }
     warnings
+}
+
+fn help(graft: &Graft, untaken: &[&Guard], is_swept: bool) -> &'static str {
+    // No variant has taken the branch, so it takes a macro that the library knows nothing of, and no other.
+    let is_users = |name: &str| {
+        !graft.catalog.library.can_set(name) && !graft.catalog.chunks().any(|chunk| chunk.code.text().contains(name))
+    };
+    let takes_defines = |guard: &&Guard| {
+        guard.macros().into_iter().any(is_users)
+            && guard.holds(|name| (!is_users(name)).then_some(false)) != Some(false)
+    };
+    if !is_swept {
+        "add a variant that turns it on to `variants`, or run `check --sweep`"
+    } else if untaken.first().is_some_and(takes_defines) {
+        "no variant turns it on: check the spelling, or set the macro under `defines` in `variants`"
+    } else {
+        "no variant of this base turns it on: check the condition, or remove the code"
+    }
 }
 
 /// The warning of the first run of lines that have one cause, with the others beside it.

@@ -75,7 +75,8 @@ impl Domain {
     /// A value of the range that is outside, and that the argument surely takes.
     fn outlier(self, range: Interval) -> Option<f64> {
         let (least, most) = if self == Domain::UpToOne { (-1.0, 1.0) } else { (0.0, f64::INFINITY) };
-        let is_all_below = range.high < least - NOISE || (range.high <= least && range.low.is_infinite());
+        // A range with two ends that are not reached may be a guess, as from an input's name.
+        let is_all_below = range.high <= least && range.low.is_infinite();
         let is_only_zero = self == Domain::AboveZero && range == Interval::reaching(0.0, 0.0);
         if range.is_reached && range.low < least - NOISE {
             Some(range.low)
@@ -84,7 +85,7 @@ impl Domain {
         } else if is_all_below || is_only_zero {
             Some(range.high.min(range.low.max(least - 1.0)))
         } else {
-            (range.low > most + NOISE).then_some(range.low)
+            (range.low > most + NOISE && range.high.is_infinite()).then_some(range.low)
         }
     }
 

@@ -20,6 +20,7 @@ pub(super) fn check(program: &Program, uses: &Uses) -> Vec<Problem> {
             && (graft.material.sources.is_none()
                 || patches.list.iter().any(|patch| patch.holds(&program.origin(&place))));
         if is_patches
+            && !program.origin(&place).source.is_in_package()
             && patches.declarations.feeding(name).is_none()
             && uses.iter().any(|(_, access)| *access.global.name == *name)
             && !graft.catalog.library.supplies(&graft.subject, name).unwrap_or(true)

@@ -74,10 +74,7 @@ fn is_new(absence: &Absence) -> bool {
 /// What other releases have of a macro that neither this one nor the material has.
 fn absence(graft: &Graft, name: &str) -> Option<Absence> {
     let absence = history::absence(Namespace::Switch, name, Some(graft.catalog.library.revision()?))?;
-    let is_in_text = |body: &Traced| {
-        outline::directives(body)
-            .any(|line| line.name == "define" && line.rest.split([' ', '\t', '(']).next() == Some(name))
-    };
+    let is_in_text = |body: &Traced| outline::directives(body).any(|line| line.defined() == Some(name));
     let is_defined = graft.subject.defines.contains_key(name)
         || graft.material.key_span(&format!("defines.{name}")).is_some()
         || graft.body.iter().any(|(_, body)| is_in_text(body));
@@ -136,6 +133,5 @@ fn both_tested(test: &Test, either: &str) -> Option<Fix> {
         }
     };
     let span = body.origin(bytes.clone()).filter(|span| span.text() == &body[bytes])?;
-    // The code that comes back to life was written for another release, so someone has to read it.
-    Some(Fix::guess(format!("test `{either}`")).replace(span, text))
+    Some(Fix::safe(format!("test `{either}`")).replace(span, text))
 }

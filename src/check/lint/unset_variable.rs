@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::analysis::{Analysis, zero};
 use crate::base::diagnostic::{Cause, Code, Diagnostic, Fix};
 use crate::base::source::Span;
-use crate::glsl::flow::{Op, Slot, Variable};
+use crate::glsl::flow::{NodeId, Op, Slot, Variable};
 use crate::glsl::{Direction, Storage, lex};
 use crate::patch::effect::unmask;
 
@@ -22,6 +22,9 @@ pub(super) fn check(analysis: &Analysis, is_listed: bool) -> Vec<Diagnostic> {
         if !may_be_unset || !analysis.live[read] || !analysis.is_own(read) || !flow.reads_unset(read) {
             continue;
         }
+        if is_only_passed_on(analysis, read) {
+            continue;
+        }
         let is_output = flow.variable(slot).global().is_some_and(|global| global.storage != Storage::Private);
         let counts = is_listed || is_output || analysis.own_declaration(slot).is_some();
         if counts && !is_set_by_another_slot(analysis, slot) && reported.insert(slot.variable) {
@@ -29,6 +32,15 @@ pub(super) fn check(analysis: &Analysis, is_listed: bool) -> Vec<Diagnostic> {
         }
     }
     warnings
+}
+
+/// Whether the value is only one of several that a later read may get, as with an early `return` of a struct that is
+/// half filled, or an `inout` argument that one path leaves alone. A flag usually tells the two apart.
+fn is_only_passed_on(analysis: &Analysis, read: NodeId) -> bool {
+    let flow = &analysis.flow;
+    let is_user = |user: NodeId| analysis.live[user] && flow.operands(user).contains(&read);
+    let uses: Vec<_> = flow.nodes().filter(|(user, _)| is_user(*user)).map(|(_, node)| node.op).collect();
+    !uses.is_empty() && uses.iter().all(|op| *op == Op::Choice)
 }
 
 fn warning(analysis: &Analysis, slot: Slot, read: Span) -> Diagnostic {

@@ -26,6 +26,9 @@ pub struct ProofCoverage {
     pub programs: usize,
     /// The macros that bear on the patches, and that the library's prefix can set but no variant does.
     pub unreached: Vec<String>,
+    /// Whether a `variants` table holds some features to its values.
+    #[serde(skip)]
+    has_listed_keys: bool,
 }
 
 /// The same, under the names that `materials[].sweeps` has.
@@ -92,6 +95,7 @@ impl ProofCoverage {
                 bound: ran().map(|proof| proof.bound).min().unwrap_or(0),
                 programs: ran().map(|proof| proof.programs).sum(),
                 unreached: unreached.iter().filter(bears).cloned().collect(),
+                has_listed_keys: first.material.variants.as_ref().is_some_and(|table| !table.is_empty()),
             });
         }
         Ok(bases)
@@ -123,7 +127,7 @@ impl Proof {
             ),
             Some(Unproved::Count(needed)) => (
                 format!("counts would have to go up to {needed}, and the limit is {}", limits::PROOF_COUNT),
-                "list the counts that you use under `variants`, and run `check --sweep`",
+                "list the counts that you use under `variants`",
             ),
             Some(Unproved::Unread) => (
                 "it uses the preprocessor in a way that the proof cannot follow".into(),
@@ -158,6 +162,9 @@ impl fmt::Display for Summary<'_> {
             f,
             "proved to compile in every combination of {up_to}{features} features{bases}, with counts up to {bound}"
         )?;
+        if all().any(|base| base.has_listed_keys) {
+            write!(f, " and the keys of its `variants` as listed")?;
+        }
         let unreached: indexmap::IndexSet<_> = all().flat_map(|base| &base.unreached).collect();
         if !unreached.is_empty() {
             write!(f, ", but no variant sets {}", crate::base::suggest::listed(unreached))?;

@@ -11,7 +11,6 @@ use super::logic::{Choice, Formula, Logic};
 use super::shrink::{differences, shrink};
 use super::space::{Point, Space, with};
 use super::survey::{Survey, value_of};
-use crate::base::limits;
 
 /// How many points of the sample are tried outside the boxes, and inside them, before a law is relied on.
 const PROBES: usize = 24;

@@ -60,7 +60,9 @@ impl Obligations {
 
         // A check that the stock program has too fails only where that does.
         let known: FxHashSet<_> = stock.checks.iter().map(Check::identity).collect();
-        patched.checks.retain(|check| check.is_users || !known.contains(&check.identity()));
+        if !removes_a_macro_elsewhere(survey, baseline) {
+            patched.checks.retain(|check| check.is_users || !known.contains(&check.identity()));
+        }
         let greatest = patched.checks.iter().map(|check| check.indexed_length).fold(patched.reach, usize::max);
         let mut obligations = Obligations {
             languages: survey.facts.languages(&mut logic),
@@ -170,6 +172,26 @@ fn undo_defines<'s>(stage: Stage, survey: &'s Survey, baseline: &Baseline) -> (V
         }
     }
     (added, replaced)
+}
+
+/// Whether `[defines]` turns off a macro that the stock program has in other variants than the ground. The stock is
+/// read with the patched program's facts, so it would seem to lack that macro too.
+fn removes_a_macro_elsewhere(survey: &Survey, baseline: &Baseline) -> bool {
+    let Some((stock, ground)) = &baseline.stock else { return false };
+    let has = |setup: &Setup, name: &str| {
+        Stage::ALL.into_iter().any(|stage| setup.macros(stage).any(|(other, _)| other == name))
+    };
+    let is_removed = |name: &str| {
+        survey.sample.iter().map(|point| survey.space.variant(point)).any(|variant| {
+            let is_in = |graft: &Graft| graft.setups(&variant).is_ok_and(|all| all.iter().any(|one| has(one, name)));
+            is_in(stock) && !is_in(survey.graft)
+        })
+    };
+    let mut off = survey.graft.subject.defines.iter().filter(|(name, value)| value.directive(name).is_empty());
+    off.any(|(name, _)| {
+        let is_tested = stock.body.iter().any(|(_, body)| body.contains(name.as_str()));
+        is_tested && !has(ground, name) && is_removed(name)
+    })
 }
 
 fn join_lines(text: Traced) -> Traced {

@@ -165,9 +165,7 @@ impl<'a> Survey<'a> {
         for (stage, body) in self.graft.body.iter() {
             let (mut tested, mut defined) = (BTreeSet::new(), BTreeSet::new());
             for line in directives(body) {
-                if line.name == "define" {
-                    defined.extend(line.rest.split([' ', '\t', '(']).next());
-                }
+                defined.extend(line.defined());
                 tested.extend(line.condition().iter().flat_map(|condition| condition.tested()));
             }
             for name in tested.difference(&defined).filter(|name| !name.starts_with("__")) {

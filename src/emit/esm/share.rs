@@ -75,14 +75,20 @@ fn split_glsl(code: &mut Code) {
     collect_glsl(code, &mut strings);
     let distinct: IndexSet<String> = strings.iter().map(|code| glsl_of(code).to_owned()).collect();
     let mut holders = FxHashMap::<&str, Vec<usize>>::default();
+    let mut pair_holders = FxHashMap::<(&str, &str), Vec<usize>>::default();
     for (index, glsl) in distinct.iter().enumerate() {
         for paragraph in paragraphs(glsl) {
             holders.entry(paragraph).or_default().push(index);
         }
+        for pair in paragraphs(glsl).zip(paragraphs(glsl).skip(1)) {
+            pair_holders.entry(pair).or_default().push(index);
+        }
     }
     for code in strings {
         let paragraphs: Vec<_> = paragraphs(glsl_of(code)).collect();
-        let runs = paragraphs.chunk_by(|one, next| holders[one] == holders[next]);
+        // Two stay together only if they do so in every string, so that each string has the same pieces.
+        let runs = paragraphs
+            .chunk_by(|one, next| holders[one] == holders[next] && holders[one] == pair_holders[&(*one, *next)]);
         let terms: Vec<_> = runs.map(|run| Code::Glsl(run.concat())).collect();
         if terms.len() > 1 {
             *code = Code::Sum(terms);

@@ -5,7 +5,7 @@ use super::{Module, name_list};
 use crate::emit::esm::code::quote;
 
 const FUNCTIONS: &str = "\
-/** Describes a uniform to a panel of sliders. `value` is its default, in the form that `values` takes. */
+/** Describes a uniform to a panel of sliders. `value` is its default, with lists for vectors and strings for colours. */
 export interface Control<Value> {
   type: string;
   value: Value;

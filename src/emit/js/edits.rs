@@ -6,11 +6,13 @@ use crate::emit::esm::code::Code;
 use crate::emit::esm::{Module, Script};
 use crate::glsl::lex;
 use crate::graft::Graft;
+use crate::library::slots::OLDEST_FOR_EFFECTS;
 use crate::patch::{Action, Count, Edit, Needle, NeedleKind};
 
 const FIND_FUNCTION: Script = Script(include_str!("runtime/find-function.js"));
 const FIND_TEXT: Script = Script(include_str!("runtime/find-text.js"));
 const FIND_REGEX: Script = Script(include_str!("runtime/find-regex.js"));
+const REPLACE: Script = Script(include_str!("runtime/replace.js"));
 const ORDER: Script = Script(include_str!("runtime/order.js"));
 
 /// The edits of one program on all its libraries, in order.
@@ -39,6 +41,12 @@ pub fn of_stage(module: &mut Module, grafts: &[&Graft], stage: Stage) -> Vec<Cod
     let all: Vec<_> = edits.iter().map(|(edit, _)| *edit).collect();
     let followed: Vec<_> = (0..all.len()).map(|index| followed(&all, index)).collect();
     let mut codes = Vec::new();
+    if stage == Stage::Vertex && first.material.patches.effects().next().is_some() {
+        // An older release may have the same places, and other variables at them.
+        let too_old = Code::array([Code::raw(0), Code::raw(OLDEST_FOR_EFFECTS - 1)]);
+        let patch = Code::text(&format!("effects for a release before r{OLDEST_FOR_EFFECTS}"));
+        codes.push(Code::object([("patch", patch), ("versions", too_old)]));
+    }
     for (index, (edit, is_checked)) in edits.into_iter().enumerate() {
         let file = edit.span.source.path.file_name().unwrap_or_default();
         let mut fields = vec![("patch", Code::text(&file.to_string_lossy()))];
@@ -87,6 +95,9 @@ fn place_and_actions(module: &mut Module, edit: &Edit, graft: &Graft) -> Vec<(&'
     for (action, code) in &edit.actions {
         let text = set_apart(&glsl::shipped(&code.text, graft), *action, last_step(edit));
         fields.push((action.key(), Code::Glsl(text)));
+        if *action == Action::Replace {
+            fields.push(("replacement", module.function(REPLACE, "replacement")));
+        }
     }
     fields
 }

@@ -1,12 +1,17 @@
 //! What `WebGLRenderer` cannot do with a uniform, and what a module has to do for it when a program is built.
 
+use indexmap::IndexSet;
+
+use super::programs::property;
 use crate::base::diagnostic::{self, Diagnostic, Error, Result};
 use crate::emit::esm::code::{Code, quote};
 use crate::emit::esm::{Fed, Module, Script};
 use crate::glsl::{LexemeKind, lex};
 use crate::graft::Graft;
 use crate::patch::Length;
+use crate::patch::effect::guarded_name;
 
+const SHARED_NAME: Script = Script(include_str!("runtime/shared-name.js"));
 const GROWING: Script = Script(include_str!("runtime/growing.js"));
 
 /// Refuses each uniform that three.js cannot upload, or that it would overwrite.
@@ -54,12 +59,30 @@ pub fn feeds(module: &mut Module, grafts: &[&Graft]) -> Vec<Code> {
     if !feeds.is_empty() {
         module.include(GROWING);
     }
+    feeds.extend(shared_names(module, grafts));
     // An effect that sets the size of points has to know this, which three.js multiplies in before it uploads `size`.
     if grafts.iter().any(|graft| graft.body.vertex.contains("sg_pixelRatio")) {
         let uniform = "{ get value() { return renderer.getPixelRatio(); } }";
         feeds.push(Code::Raw(format!("(shader, renderer) => (shader.uniforms.sg_pixelRatio = {uniform})")));
     }
     feeds
+}
+
+/// A feed for each name that an effect declares as it is written, and that a foreign hook may declare too.
+fn shared_names(module: &mut Module, grafts: &[&Graft]) -> Vec<Code> {
+    let mut names = IndexSet::new();
+    for patch in grafts.iter().flat_map(|graft| &graft.material.patches.list) {
+        for (stage, blocks) in patch.prelude.iter() {
+            names.extend(
+                blocks.iter().filter_map(|block| guarded_name(block)).map(|(name, guard)| (stage, name, guard)),
+            );
+        }
+    }
+    let feed = |(stage, name, guard)| {
+        module.include(SHARED_NAME);
+        Code::Raw(format!("sharing({}, {}, {})", quote(property(stage)), quote(name), quote(guard)))
+    };
+    names.into_iter().map(feed).collect()
 }
 
 /// An array's length as a function of the macros' values, if it is plain arithmetic.

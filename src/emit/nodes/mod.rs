@@ -121,7 +121,9 @@ impl Native {
             ("programs", Code::object(types.into_iter().map(|name| (name, Code::raw(true))))),
             ("castsShadow", Code::raw(module.material().patches_shadows())),
             ("effects", Code::array(self.effects.iter().map(code_of))),
+            ("oldest", Code::raw(OLDEST_REVISION)),
             ("refresh", Code::raw("refresh")),
+            ("verify", Code::raw("verify")),
         ]);
         module.fields.extend(["words", "numbers", "units"].map(|field| (field, code_of(&layout[field]))));
         Ok(module)

@@ -178,7 +178,9 @@ impl Estimate<'_> {
             BinaryOp::Divide => {
                 let divisor = self.of(right)?;
                 if divisor.low <= 0.0 && divisor.high >= 0.0 {
-                    return Some(Interval::ANY);
+                    // As above, in `sin( PI * age / life )`.
+                    let is_fraction = |it: &Interval| !it.is_reached && it.low == 0.0 && is_part_of_pi(it.high);
+                    return Some(self.of(left).filter(is_fraction).unwrap_or(Interval::ANY));
                 }
                 Some(self.of(left)?.combine(divisor, self.are_independent(left, right), |a, b| a / b))
             }

@@ -32,6 +32,11 @@ impl<'a> Directive<'a> {
     pub fn condition(&self) -> Option<Condition<&'a str>> {
         Condition::of_directive(self.name, self.rest)
     }
+
+    /// The macro of a `#define`.
+    pub fn defined(&self) -> Option<&'a str> {
+        self.rest.split([' ', '\t', '(']).next().filter(|_| self.name == "define")
+    }
 }
 
 #[derive(Clone, Debug)]

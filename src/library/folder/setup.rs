@@ -16,6 +16,7 @@ const SCENE_FEATURES: &[&str] = &[
     "batching",
     "clippingPlanes",
     "environment",
+    "instanceMorph",
     "logarithmicDepthBuffer",
     "morphTargets",
     "shadows",

@@ -125,8 +125,14 @@ fn help_for_undeclared(name: &str, span: &Span, item: &Item) -> Option<(String, 
         && let Some(field) = field_of(slot)
     {
         let meant = format!("{parameter}.{}", field.name);
-        // three.js has these in other spaces than ours, so the formula around them may have to change too.
-        let is_same = !matches!(field.name, "normal" | "position") || slot == Slot::Vertex;
+        let is_same = match (name, slot) {
+            ("diffuseColor" | "csm_DiffuseColor", _) => slot == Slot::Surface,
+            ("gl_FragColor" | "csm_FragColor", _) => slot == Slot::Finish,
+            // A varying that is being written, a map's transformed UVs, and the vertex colour.
+            ("vUv" | "vNormal", Slot::Vertex) | ("vMapUv" | "color", _) => false,
+            // three.js has these in other spaces than ours, so the formula around them may have to change too.
+            _ => !matches!(field.name, "normal" | "position") || slot == Slot::Vertex,
+        };
         let title = format!("write `{meant}`");
         let fix = if is_same { Fix::safe(title) } else { Fix::guess(title) };
         let fix = (span.text() == name).then(|| fix.replace(span.clone(), &meant));

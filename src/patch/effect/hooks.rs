@@ -136,11 +136,13 @@ fn is_predefined(slot: Slot, whole: &Whole) -> bool {
 
 /// Whether a function has the result and the parameter of a slot.
 pub(super) fn fits(function: &Function, slot: Slot, whole: &Whole) -> bool {
+    has_types_of(function, slot, whole) && function.signature.parameters[0].direction == Direction::InOut
+}
+
+/// The same, but the parameter may lack its `inout`.
+pub(super) fn has_types_of(function: &Function, slot: Slot, whole: &Whole) -> bool {
     let [parameter] = function.signature.parameters.as_slice() else { return false };
-    function.signature.result == Type::Void
-        && parameter.direction == Direction::InOut
-        && is_struct_of(&parameter.ty, slot)
-        && is_predefined(slot, whole)
+    function.signature.result == Type::Void && is_struct_of(&parameter.ty, slot) && is_predefined(slot, whole)
 }
 
 /// The fault of a function that has a slot's name and was meant as that slot. `vec3 light( vec3 n )` was not.

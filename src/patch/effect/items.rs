@@ -132,6 +132,11 @@ pub fn is_precision(token: &Token) -> bool {
 }
 
 fn read(tokens: Vec<Token>) -> Result<Item> {
+    if let Some([name, _]) = tokens.windows(2).find(|pair| pair[0].is("main") && pair[1].is("(")) {
+        let fault = Diagnostic::new(Code::Redefinition, "an effect has slots, and no `main`").at(name.span.clone());
+        let signatures = super::Slot::ALL.map(|slot| slot.signature());
+        return Err(fault.help(format!("define any of {}", crate::base::suggest::listed(signatures))).into());
+    }
     if let Some((interface, tokens)) = interface::read(&tokens)? {
         let names = interface.names.iter().map(|name| name.text.clone()).collect();
         return Ok(Item { tokens, kind: ItemKind::Interface(interface), names });
@@ -142,11 +147,6 @@ fn read(tokens: Vec<Token>) -> Result<Item> {
         return Ok(Item { names: variable_names(&tokens), tokens, kind: ItemKind::Definition });
     };
     let name = &tokens[open - 1];
-    if name.is("main") {
-        let fault = Diagnostic::new(Code::Redefinition, "an effect has slots, and no `main`").at(name.span.clone());
-        let signatures = super::Slot::ALL.map(|slot| slot.signature());
-        return Err(fault.help(format!("define any of {}", crate::base::suggest::listed(signatures))).into());
-    }
     let kind = if tokens[tokens.len() - 1].is(";") { ItemKind::Prototype } else { ItemKind::Function };
     Ok(Item { names: vec![name.text.clone()], tokens, kind })
 }

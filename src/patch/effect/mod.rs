@@ -30,12 +30,12 @@ mod whole;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-pub use self::glue::idle_parts;
+pub use self::glue::{guarded_name, idle_parts};
 pub use self::hooks::Hook;
 pub use self::names::{Prefix, unmask, unmasked};
 use self::pragmas::Pragmas;
 pub use self::shadow::stale_discards;
-pub use self::slots::{Field, LIGHT_KINDS, PREDEFINED, Slot};
+pub use self::slots::{Field, PREDEFINED, Slot, predefinitions};
 pub use self::tokens::Parameter;
 pub use self::variables::{Role, Variable};
 use self::whole::Whole;

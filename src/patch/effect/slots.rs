@@ -22,7 +22,7 @@ pub struct Field {
 }
 
 /// The values of `Light.kind`, each at its index.
-pub const LIGHT_KINDS: [&str; 3] = ["DIRECTIONAL_LIGHT", "POINT_LIGHT", "SPOT_LIGHT"];
+const LIGHT_KINDS: [&str; 3] = ["DIRECTIONAL_LIGHT", "POINT_LIGHT", "SPOT_LIGHT"];
 
 /// All that an effect sees of the library, in both stages.
 pub const PREDEFINED: [Field; 4] = [
@@ -169,8 +169,8 @@ impl Slot {
 }
 
 /// The GLSL that declares all that an effect may use without declaring it.
-pub(super) fn predefinitions() -> String {
-    let mut text = String::new();
+pub fn predefinitions() -> String {
+    let mut text = String::from("#define texture2D texture\n#define textureCube texture\n");
     for slot in Slot::ALL {
         let fields: String = slot.fields().iter().map(|field| format!("{} {}; ", field.ty, field.name)).collect();
         text += &format!("struct {} {{ {fields}}};\n", slot.structure());

@@ -18,7 +18,7 @@ use crate::patch::include::Includer;
 /// Stands in front of the tokens of one of our pragmas, which pass through the preprocessor as code.
 pub const PRAGMA: &str = "SG_PRAGMA";
 
-const HEADER: &str = "#version 300 es\n#define texture2D texture\n#define textureCube texture\n";
+const HEADER: &str = "#version 300 es\n";
 
 #[derive(Clone, Debug)]
 pub struct Token {

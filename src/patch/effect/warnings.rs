@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::hooks::{Hook, fits};
+use super::hooks::{Hook, fits, has_types_of};
 use super::items::ItemKind;
 use super::slots::Slot;
 use super::variables::{Role, Variable};
@@ -72,13 +72,16 @@ fn misnamed_slots(whole: &Whole, hooks: &[Hook], source: &Arc<Source>) -> Vec<Di
     let called: FxHashSet<_> = whole.shader.functions.iter().flat_map(|it| &it.calls).map(|(it, _)| it.id).collect();
     let mut warnings = Vec::new();
     for slot in Slot::ALL.into_iter().filter(|slot| hooks.iter().all(|hook| hook.slot != *slot)) {
-        for function in whole.shader.functions.iter().filter(|function| fits(function, slot, whole)) {
+        for function in whole.shader.functions.iter().filter(|function| has_types_of(function, slot, whole)) {
             let (name, span) = (&function.signature.name, whole.span(function, function.span));
             if called.contains(&function.signature.id) || !Arc::ptr_eq(&span.source, source) {
                 continue;
             }
-            let title = format!("write `{}`", slot.function());
-            let fix = if nearest(name, [slot.function()]).is_some() { Fix::safe(title) } else { Fix::guess(title) };
+            let is_near = nearest(name, [slot.function()]).is_some();
+            if !is_near && !fits(function, slot, whole) {
+                continue;
+            }
+            let fix = Fix::safe(format!("write `{}`", slot.function())).safe_if(is_near);
             let warning = Diagnostic::new(Code::IdleSlot, format!("`{name}` is not a slot, and nothing calls it"));
             let help = format!("the slot that takes a `{}` is `{}`", slot.structure(), slot.function());
             warnings.push(warning.at(span.clone()).help(help).fix(fix.replace(span, slot.function())));

@@ -60,10 +60,9 @@ impl<'a, 'files> Requirer<'a, 'files> {
 
     /// The text with its names replaced, and with each module in place of its pragma.
     fn rewrite(&mut self, text: &Traced, pragmas: &[Pragma], renames: &Renames) -> Result<Traced> {
-        let renamed = |name: &str| renames.get(name).map_or(name, String::as_str).to_owned();
-        let (mut result, mut copied) = (Traced::default(), 0);
+        let (mut result, mut copied, mut in_force) = (Traced::default(), 0, renames.clone());
         for Pragma { line, kind } in pragmas {
-            push_renamed(&mut result, text, copied..line.start, renames);
+            push_renamed(&mut result, text, copied..line.start, &in_force);
             copied = line.end;
             let PragmaKind::Require { alias, path, mappings } = kind else { continue };
             let span = text.origin(path.clone()).expect("a pragma is not empty");
@@ -73,12 +72,20 @@ impl<'a, 'files> Requirer<'a, 'files> {
                 continue;
             };
             let file = self.includer.read(&found, &span)?;
+            let renamed = |name: &str| in_force.get(name).map_or(name, String::as_str).to_owned();
             let mappings: Vec<_> = mappings.iter().map(|(name, value)| (name.clone(), renamed(value))).collect();
             let exported = self.push_module(&mut result, &file, mappings, &span)?;
             let alias_span = text.origin(alias.clone()).expect("a pragma is not empty");
-            result.push_for(&format!("#define {} {exported}", renamed(&text[alias.clone()])), &alias_span);
+            let alias = &text[alias.clone()];
+            // A macro reaches a patch's other edits, and whoever a module exports the alias to. But it also takes fields.
+            let is_in_patch = alias_span.source.path.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml"));
+            if is_in_patch || renames.contains_key(alias) {
+                result.push_for(&format!("#define {} {exported}", renamed(alias)), &alias_span);
+            } else {
+                in_force.insert(alias.to_owned(), exported);
+            }
         }
-        push_renamed(&mut result, text, copied..text.len(), renames);
+        push_renamed(&mut result, text, copied..text.len(), &in_force);
         Ok(result)
     }
 

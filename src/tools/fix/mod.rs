@@ -65,6 +65,8 @@ struct Candidate<'a> {
 struct Fixer<'a> {
     paths: &'a [PathBuf],
     job: &'a Job,
+    /// The materials whose faults are fixed. All, if it is empty.
+    chosen: &'a [String],
     progress: &'a dyn Progress,
     saved: Files,
     overlay: Arc<Overlay>,
@@ -77,8 +79,11 @@ struct Fixer<'a> {
 pub fn fix(system: Arc<dyn FileSystem>, paths: &[PathBuf], job: &Job, progress: &dyn Progress) -> Fixed {
     let overlay = Arc::new(Overlay::new(system.clone()));
     let session = Session::new(Files::new(overlay.clone()));
+    let (saved, overlaid) = (Files::new(system), Vec::new());
+    // A patch of the chosen materials may be another's too, which a fix must not break.
+    let whole = Job { materials: Vec::new(), ..job.clone() };
     let mut fixer =
-        Fixer { paths, job, progress, saved: Files::new(system), overlay, overlaid: Vec::new(), session, checks: 0 };
+        Fixer { paths, job: &whole, chosen: &job.materials, progress, saved, overlay, overlaid, session, checks: 0 };
     let mut state = fixer.check(BTreeMap::new(), Vec::new());
     // A fix that is refused may suit the text that a later one leaves.
     loop {
@@ -88,8 +93,13 @@ pub fn fix(system: Arc<dyn FileSystem>, paths: &[PathBuf], job: &Job, progress: 
             break;
         }
     }
+    let is_cut_short = fixer.is_spent();
+    if !job.materials.is_empty() {
+        fixer.job = job;
+        state = fixer.check(state.files, state.made);
+    }
     let files = state.files.into_values().filter(|file| file.before != file.after).collect();
-    Fixed { files, made: state.made, report: state.report, is_cut_short: fixer.is_spent() }
+    Fixed { files, made: state.made, report: state.report, is_cut_short }
 }
 
 impl Fixer<'_> {
@@ -97,7 +107,7 @@ impl Fixer<'_> {
     fn pass(&mut self, mut state: State) -> State {
         let (mut refused, mut is_hunting) = (BTreeSet::new(), false);
         while !self.is_spent() {
-            let candidates = self.candidates(&state.report.diagnostics, &refused);
+            let candidates = self.candidates(&state.report.diagnostics, &state.report, &refused);
             let better = match candidates[..] {
                 [] => break,
                 [_, _, ..] if !is_hunting => {
@@ -125,11 +135,21 @@ impl Fixer<'_> {
     fn candidates<'a>(
         &self,
         faults: impl IntoIterator<Item = &'a Diagnostic>,
+        report: &Report,
         refused: &BTreeSet<Key>,
     ) -> Vec<Candidate<'a>> {
         let mut all = Vec::new();
         for fault in faults.into_iter().filter(|fault| fault.severity != Severity::Note && fault.span.is_some()) {
-            let mut safe = fault.fixes.iter().filter(|fix| fix.safe).map(|fix| Candidate { fault, fix });
+            let material = fault.context.material.as_ref();
+            if !self.chosen.is_empty() && material.is_some_and(|name| !self.chosen.contains(name)) {
+                continue;
+            }
+            let mut safe: Vec<_> = fault.fixes.iter().filter(|fix| fix.safe).collect();
+            // A new name may compile on a release where the code works already, and mean something else there.
+            if works_elsewhere(fault, report) {
+                safe.sort_by_key(|fix| !fix.spares_other_releases);
+            }
+            let mut safe = safe.into_iter().map(|fix| Candidate { fault, fix });
             all.extend(safe.find(|candidate| !refused.contains(&candidate.key()) && self.may_edit(candidate.fix)));
         }
         let earliest = all.iter().map(|candidate| Phase::of(candidate.fault)).min();
@@ -173,7 +193,7 @@ impl Fixer<'_> {
             Judgement::Harms => return None,
             Judgement::HelpsIfMended(suspects) => suspects,
         };
-        let follow = self.candidates(suspects.iter().copied(), &BTreeSet::new());
+        let follow = self.candidates(suspects.iter().copied(), &after.report, &BTreeSet::new());
         let is_followed = |suspect: &&Diagnostic| follow.iter().any(|next| next.fault.span == suspect.span);
         if follow_ups == 0 || self.is_spent() || !suspects.iter().all(is_followed) {
             return None;
@@ -228,6 +248,16 @@ impl Fixer<'_> {
     fn is_spent(&self) -> bool {
         self.checks >= limits::FIX_CHECKS
     }
+}
+
+/// Whether one of the libraries that were checked finds no fault at this one's place.
+fn works_elsewhere(fault: &Diagnostic, report: &Report) -> bool {
+    let fails_on = |library: &str| {
+        let is_same =
+            |other: &Diagnostic| other.span == fault.span && other.context.library.as_deref() == Some(library);
+        report.diagnostics.iter().any(is_same)
+    };
+    report.materials.iter().any(|material| !fails_on(&material.library))
 }
 
 /// A fix's title, with the file, the line and the column of its fault. Edits on other lines leave it as it is.

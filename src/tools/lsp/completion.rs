@@ -128,10 +128,10 @@ fn of_symbol(scope: &Scope, symbol: &Symbol) -> CompletionItem {
 
 /// The whole function of a slot that the effect does not have yet.
 fn of_slot(slot: Slot, has_result: bool) -> CompletionItem {
-    let (name, structure) = (slot.function(), slot.structure());
-    let head = format!("{name}( inout {structure} {} )", structure[..1].to_lowercase());
-    let insert_text = Some(format!("{}{head} {{\n}}", if has_result { "" } else { "void " }));
-    let plain = CompletionItem { detail: Some(format!("void {head}")), insert_text, ..item(name, Kind::SNIPPET) };
+    let signature = slot.signature();
+    let head = if has_result { signature.trim_start_matches("void ") } else { &signature };
+    let insert_text = Some(format!("{head} {{\n}}"));
+    let plain = CompletionItem { detail: Some(signature), insert_text, ..item(slot.function(), Kind::SNIPPET) };
     ranked(documented(plain, Some(format!("This slot runs {}", slot.doc()))), 0)
 }
 

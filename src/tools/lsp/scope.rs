@@ -166,7 +166,7 @@ impl<'a> Scope<'a> {
                 // As in three.js's `#define gl_FragColor pc_fragColor`.
                 Some(alias) if alias.role == Role::Macro => self.declarations(alias.ty).last().copied().map(of_symbol),
                 Some(symbol) => Some(of_symbol(symbol)),
-                None => Some(plain(self.builtin(name)?.declarations[0].split(' ').next()?)),
+                None => Some(plain(self.builtin(name)?.declarations.first()?.split(' ').next()?)),
             },
             [] => None,
         }

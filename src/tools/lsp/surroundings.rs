@@ -3,7 +3,6 @@
 //! A mark is put at the cursor, the material is grafted as a check would graft it, and the mark is found again. What
 //! stands in the way of that, such as a half-written table elsewhere in the file, is taken out first.
 
-use std::fmt::Write;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -21,7 +20,7 @@ use crate::driver::stage_of;
 use crate::glsl::{Version, outline};
 use crate::graft::{Failure, Graft};
 use crate::library::Catalog;
-use crate::patch::effect::{self, LIGHT_KINDS, PREDEFINED, Slot};
+use crate::patch::effect;
 use crate::patch::include::Includer;
 use crate::patch::{Global, Type};
 use crate::project::{Material, Project};
@@ -64,7 +63,7 @@ impl Surroundings {
         };
         let (own, files) = (Traced::from(&code), cursor.workspace.session.files.fork());
         let included = Includer::new(&files).expand_what_exists(own.clone()).map(|included| included.text);
-        let mut text = if is_effect { generated(&effect_prelude()) } else { Traced::default() };
+        let mut text = if is_effect { generated(&effect::predefinitions()) } else { Traced::default() };
         text.push(included.as_ref().ok().filter(|text| text.contains(MARK)).unwrap_or(&own));
         let stage = stage_of(cursor.document.path());
         Some(Surroundings { is_effect, ..Surroundings::around_mark(&text, stage)? })
@@ -224,22 +223,6 @@ fn element(ty: &Type) -> String {
 
 fn length(ty: &Type) -> String {
     ty.length.as_ref().map(|length| format!("[ {length} ]")).unwrap_or_default()
-}
-
-/// All that an effect sees without declaring it.
-fn effect_prelude() -> String {
-    let mut text = String::from("#define texture2D texture\n#define textureCube texture\n");
-    for slot in Slot::ALL {
-        let fields: String = slot.fields().iter().map(|field| format!("{} {}; ", field.ty, field.name)).collect();
-        let _ = writeln!(text, "struct {} {{ {fields}}};", slot.structure());
-    }
-    for (value, name) in LIGHT_KINDS.iter().enumerate() {
-        let _ = writeln!(text, "const int {name} = {value};");
-    }
-    for uniform in PREDEFINED {
-        let _ = writeln!(text, "uniform {} {};", uniform.ty, uniform.name);
-    }
-    text
 }
 
 fn generated(text: &str) -> Traced {

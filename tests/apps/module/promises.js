@@ -7,6 +7,7 @@ import * as instanced from './latest/instanced.js';
 import * as line from './latest/line.js';
 import * as mark from './latest/mark.js';
 import * as raise from './latest/raise.js';
+import * as sprinkled from './latest/sprinkled.js';
 import { ball, expect, expectPicture, redAndRaised, Stage } from './stage.js';
 
 const stage = new Stage();
@@ -66,6 +67,32 @@ export default {
     mesh.material.dithering = mesh.material.needsUpdate = true;
     expectPicture(stage.draw(mesh), stock, marked);
     takeOne(errors, /"mark" cannot edit a shader that another hook has replaced/);
+  },
+
+  'a hook may declare an attribute that an effect has too'() {
+    const [mesh, red] = [ball(), ball()];
+    red.material.color.set('red');
+    mesh.material.onBeforeCompile = (shader) => (shader.vertexShader = `attribute float lift;\n${shader.vertexShader}`);
+    sprinkled.applyTo(mesh);
+    expectPicture(stage.draw(mesh), stage.draw(red), stock);
+  },
+
+  'an array may be short, or hold lists'() {
+    for (const tints of [sprinkled.controls.tints.value, [new THREE.Vector3(1, 0, 0)]]) {
+      const [mesh, red] = [ball(), ball()];
+      red.material.color.set('red');
+      sprinkled.applyTo(mesh, { tints });
+      expectPicture(stage.draw(mesh), stage.draw(red), stock);
+    }
+  },
+
+  'a method that is put back is not wrapped twice'() {
+    const { material } = ball();
+    mark.apply(material);
+    const [key, method] = [material.customProgramCacheKey(), material.customProgramCacheKey];
+    material.customProgramCacheKey = () => 'other';
+    material.customProgramCacheKey = method;
+    expect(material.customProgramCacheKey() === key, 'the key has changed');
   },
 
   'dispose frees the shadow programs'() {

@@ -1,5 +1,7 @@
 // Three squares. `window.set` changes the props of the scene, and `window.arrive` ends the wait of the third.
 
+/** @jsxRuntime automatic */
+
 import { Canvas } from '@react-three/fiber';
 import { StrictMode, Suspense, use, useState } from 'react';
 import { createRoot } from 'react-dom/client';

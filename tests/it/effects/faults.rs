@@ -173,3 +173,14 @@ fn an_attribute_that_three_js_declares_too_is_no_fault() {
         assert_eq!(findings(project(&[effect], settings).library(three(revision))).1, "");
     }
 }
+
+#[test]
+fn a_call_of_main() {
+    says(&surface("«main();"), "redefinition", "no `main`");
+}
+
+#[test]
+fn a_need_may_rule_out_what_some_bases_cannot_have() {
+    let effect = format!("#pragma needs( !batching, !map )\n{}", surface("s.color.r = 1.0;"));
+    assert_eq!(findings(project(&[&effect], "variants = {}").library(three(188))).1, "");
+}

@@ -5,6 +5,7 @@ mod faults;
 mod identity;
 mod includes;
 mod pixels;
+mod together;
 
 use shadergraft::{Error, Project, Target};
 

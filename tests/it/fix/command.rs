@@ -73,11 +73,11 @@ fn if_one_file_cannot_be_written_none_is() {
 
 #[test]
 fn past_the_limit_it_keeps_what_it_has_and_says_so() {
-    // A syntax error hides the rest of its file, so each of these takes a check.
-    let shader = format!("void main() {{\nfloat x;\n{}}}\n", "x = 1.0\n".repeat(300));
+    // A directive that fails hides the rest of its file, so each of these takes a check.
+    let shader = format!("{}void main() {{}}\n", "#defnie A\n".repeat(300));
     let folder = Folder::with(&[("a.vert", &shader)]);
     let run = folder.run(["fix", "a.vert", "--target", "glsl"]).exits(1);
     assert!(run.stderr.contains("stopped at the limit of 256 checks"), "{}", run.stderr);
     fix(&folder, &["a.vert", "--target", "glsl"], 0);
-    assert_eq!(folder.read("a.vert"), shader.replace("1.0\n", "1.0;\n"));
+    assert_eq!(folder.read("a.vert"), shader.replace("defnie", "define"));
 }

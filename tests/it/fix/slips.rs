@@ -77,7 +77,7 @@ fn any_slips_in_any_strings_are_undone_byte_for_byte() {
 fn keys_names_and_types_of_a_patch_are_respelt() {
     mends_patch(
         "[params]\nspeed = 1.0\n[uniforms]\nt = '«flaot|float»'\n«[edit]|[[edit]]»\n«stgae|stage» = '«vertx|vertex»'\n\
-         bases = ['«phogn|phong»']\nfunction = '«mian|main»'\nend = 'gl_Position *= t * ${«sped|speed»}«|;»'",
+         bases = ['«phogn|phong»']\nfunction = '«mian|main»'\nend = 'gl_Position *= ${«sped|speed»} * t«|;»'",
     );
     mends_patch(&edit("vertex", "«text|chunk» = '«#include <common>|common»'", "after = 'const float K = «1|1.0»;'"));
 }

@@ -37,6 +37,7 @@ fn an_edit_is_split_only_if_an_older_release_needs_it() {
     let (old, new) = (rim("geometry.normal"), rim("geometryNormal"));
     assert_eq!(upgraded(&old, LIT, &[188]), new);
     assert_eq!(upgraded(&old, LIT, &[150, 188]), format!("{new}versions = \">=157\"\n\n{old}versions = \"<157\"\n"));
+    let (old, new) = (rim("geometry.viewDir"), rim("geometryViewDir"));
     assert_eq!(upgraded(&new, LIT, &[150, 188]), format!("{old}versions = \"<157\"\n\n{new}versions = \">=157\"\n"));
 }
 

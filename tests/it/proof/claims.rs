@@ -24,7 +24,7 @@ fn a_report_has_the_coverage_and_the_fields_of_the_first_release() {
         "features": features, "bound": 5, "programs": 2, "unreached": [],
     });
     assert_eq!(coverage, &expected);
-    let bearing = ["map", "dirLights"];
+    let bearing = ["dirLights", "map"];
     assert_eq!(swept, &json!({ "features": features, "bearing": bearing, "combinations": 2, "exhaustive": true }));
 
     let summary = format!("it: proved to compile in every combination of {features} features, with counts up to 5\n");
@@ -150,7 +150,7 @@ fn an_effect_is_proved_on_each_base_and_for_its_shadows() {
             ("other.toml", patch),
             (
                 "shadergraft.toml",
-                "[materials.0]\nbase = ['basic', 'points']\npatches = ['sway.graft.glsl', 'other.toml']",
+                "[materials.0]\nbase = ['basic', 'points']\ncastShadow = true\npatches = ['sway.graft.glsl', 'other.toml']",
             ),
         ]);
         check(&folder, &["--library", &three(188)])
@@ -168,7 +168,8 @@ fn an_effect_is_proved_on_each_base_and_for_its_shadows() {
 
 #[test]
 fn a_define_is_advised_only_where_it_would_turn_the_code_on() {
-    let conditions = ["defined( WIND )", "defined( USE_SHEEN )", "NUM_DIR_LIGHTS < 0", "defined( WIND ) && 0"];
+    let conditions =
+        ["defined( WIND )", "defined( USE_SHEEN )", "NUM_DIR_LIGHTS < 0", "defined( WIND ) && defined( USE_SHEEN )"];
     let folder = materials(&conditions.map(|condition| ("base = 'basic'", harmless(condition))));
     let report = check(&folder, &["--library", &three(188)]);
     let advises = |index| {
@@ -190,4 +191,42 @@ fn a_feature_of_a_later_release_shows_up_as_unreached() {
     }
     assert_eq!(check(&folder, &["--library", "later"])["coverage"][0]["unreached"], json!(["USE_FUTURE"]));
     assert!(folder.run(["check", "--library", "later"]).stderr.contains(", but no variant sets `USE_FUTURE`"));
+}
+
+#[test]
+fn a_macro_that_is_turned_off_counts_where_only_other_variants_have_it() {
+    let folder = materials(&[("base = 'standard'", "defines = { PHYSICAL = false }".into())]);
+    let report = check(&folder, &["--library", &three(188)]);
+    assert!(!is_proved(&report, 0), "{report:#}");
+}
+
+#[test]
+fn no_table_hides_a_shadow_program() {
+    let casting = |variants: &str| format!("base = 'phong'\ncastShadow = true\nvariants = {{ {variants} }}");
+    let in_depth = after("vertex", "begin_vertex", "transformed += transformedNormal;");
+    let in_distance = after("vertex", "common", "const float vWorldPosition = 1.0;");
+    let folder = materials(&[
+        (&casting("shadows = [false, true], dirLights = 0, pointLights = 0"), in_depth),
+        (&casting("shadows = true, dirLights = 1").replace("phong", "basic"), in_distance),
+        (
+            &casting("shadows = true, dirLights = 1, instancing = [false, true], skinning = [false, true]"),
+            String::new(),
+        ),
+    ]);
+    let fails = |flags: &[&str]| !errors(&check(&folder, &[&["--library", &three(188)], flags].concat())).is_empty();
+    assert!(fails(&["--material", "0", "--sweep"]) && fails(&["--material", "1"]) && !fails(&["--material", "2"]));
+}
+
+#[test]
+fn the_summary_owns_up_to_listed_keys() {
+    let folder = project(&[&harmless("1")], "variants = { dirLights = 1 }");
+    assert!(folder.run(["check", "--sweep"]).succeeds().stderr.contains("the keys of its `variants` as listed"));
+}
+
+#[test]
+fn a_literal_in_an_unrolled_loop_is_not_its_index() {
+    let lines = "#if NUM_DIR_LIGHTS > 0 | #pragma unroll_loop_start | for ( int i = 0; i < NUM_DIR_LIGHTS; i ++ ) { | \
+                 diffuseColor.rgb += directionalLights[ i ].color * palette[ 0 ]; | } | #pragma unroll_loop_end | #endif";
+    let patch = format!("uniforms = {{ palette = 'vec3[32]' }}\n{}", after("fragment", "color_fragment", lines));
+    assert!(is_proved(&check(&materials(&[("base = 'phong'", patch)]), &["--library", &three(188)]), 0));
 }

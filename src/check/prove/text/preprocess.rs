@@ -112,7 +112,9 @@ impl<'a> Preprocessor<'a, '_> {
         let text: &'a str = &self.shader.text[range.clone()];
         let id = id_of(text);
         let is_number = text.as_bytes()[0].is_ascii_digit();
-        let is_counted = is_number && self.conditionals.iter().any(|open| open.counted == Some(id));
+        // A literal of the loop's body may equal the index by chance.
+        let is_literal = || self.shader.text.origin(range.clone()).is_some_and(|origin| origin.text() == text);
+        let is_counted = is_number && self.conditionals.iter().any(|open| open.counted == Some(id)) && !is_literal();
         Word { text, id, branch: 0, offset: range.start, is_users, is_counted, hidden: 0 }
     }
 

@@ -72,9 +72,9 @@ function update(watched, next, controls) {
   for (const materials of groups.values()) {
     const uniforms = settleUniforms(graft, materials[0], materials, {});
     for (const [name, uniform] of Object.entries(uniforms)) {
+      if (!watched.untouched.has(uniform)) continue;
       // The app may have changed a vector in place.
-      const isDefault = JSON.stringify(uniform.value) === JSON.stringify(earlier[name]?.initial());
-      if (!isDefault || !watched.untouched.has(uniform)) continue;
+      if (JSON.stringify(uniform.value) !== JSON.stringify(earlier[name]?.initial())) continue;
       uniform.value = graft.uniforms[name].initial();
       watched.untouched.add(uniform);
     }

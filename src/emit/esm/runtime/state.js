@@ -46,7 +46,9 @@ export function intercept(target, name, wrap, enumerable = true) {
     },
     /** @this {any} */
     set(method) {
-      this[wrapper] = wrap(method, this);
+      // Some libraries put back, in every draw, the wrapper that they found.
+      method = method?.[STATE] ?? method;
+      this[wrapper] = Object.assign(wrap(method, this), { [STATE]: method });
     },
   };
   Object.defineProperty(target, name, registry.accessors[name])[name] = inner;

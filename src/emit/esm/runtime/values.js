@@ -52,7 +52,12 @@ function valueDepth(value) {
 
 // A list stands for a vector or a matrix, and a string or a number for a colour.
 /** @type {(value: any, usual: any) => unknown} */
-export function convert(value, usual) {
-  if (Array.isArray(value) && usual?.fromArray) return usual.fromArray(value);
+function convert(value, usual) {
+  if (Array.isArray(value)) {
+    if (usual?.fromArray) return usual.fromArray(value);
+    // three.js throws on an array of vectors that is too short, or that has lists in it.
+    const isUnfit = usual?.[0]?.fromArray && typeof value[0] !== 'number' && !value[usual.length - 1]?.fromArray;
+    if (isUnfit) return usual.map((/** @type {any} */ item, /** @type {number} */ at) => convert(value[at] ?? item, item));
+  }
   return usual?.isColor && typeof value !== 'object' ? usual.set(value) : value;
 }

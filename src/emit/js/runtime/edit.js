@@ -1,7 +1,7 @@
 // Does to a stage what `patch/apply.rs` did when it was checked, but in the text that is there now.
 
 import { REVISION, ShaderChunk } from 'three';
-import { enclose, enclosed, INCLUDE, MARK } from './marks.js';
+import { enclose, enclosed, INCLUDE } from './marks.js';
 
 /** @import { Changes, Edit, Finder, Found } from './types' */
 
@@ -85,24 +85,9 @@ function splice(text, edit, { start, end, behind = end, bodyStart = 0, bodyEnd =
   if (edit.after) append(edit.after, behind);
   if (edit.end) put(prepare(edit.end), bodyEnd);
   if (edit.start) append(edit.start, bodyStart);
-  if (edit.replace !== undefined) put(replacement(edit, text.slice(start, end), prepare), start, end);
+  if (edit.replacement) put(edit.replacement(edit, text.slice(start, end), prepare), start, end);
   if (edit.before) put(prepare(edit.before), start);
   return text;
-}
-
-/** @type {(edit: Edit, removed: string, prepare: (glsl: string) => string) => string} */
-function replacement({ patch, replace = '' }, removed, prepare) {
-  const [, hooked] = /^\0<\d+ (\S+)!\0/.exec(removed) ?? [];
-  if (!hooked) {
-    // A mark whose partner is outside has to stay.
-    return enclose('=', prepare(replace)) + (removed.replace(enclosed('[^\0]*', 'g'), '').match(MARK)?.join('') ?? '');
-  }
-  // Another hook has code in this chunk's stead. That stays, inside the replacement or around it.
-  const chunk = enclosed(hooked, '');
-  const glsl = prepare(replace);
-  const [outer, inner] = chunk.test(glsl) ? [glsl, removed] : [removed, glsl];
-  if (!chunk.test(outer)) throw new Error(`replaces \`${hooked}\` in ${patch}, as another hook has`);
-  return outer.replace(chunk, () => inner);
 }
 
 // An override and the original that it includes are one place.

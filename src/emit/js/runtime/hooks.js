@@ -60,10 +60,8 @@ function installHooks(material) {
   intercept(material, 'customProgramCacheKey', wrapKey);
 }
 
-/** @type {(given: any, host: any) => Function} */
-function wrapHook(given, host) {
-  // Another material's wrapper would bring that one's key into this one's.
-  const inner = given?.[STATE] ?? given;
+/** @type {(inner: any, host: any) => Function} */
+function wrapHook(inner, host) {
   /** @type {(this: any, shader: any, renderer: unknown) => void} */
   function hook(shader, renderer) {
     const material = this?.[STATE] ? this : host;
@@ -82,7 +80,7 @@ function wrapHook(given, host) {
     state.updateShadows?.();
   }
   // three.js tells programs apart by their hook's text, which is the same in every module.
-  return Object.assign(hook, { toString: () => inner + keyOf(host), [STATE]: inner });
+  return Object.assign(hook, { toString: () => inner + keyOf(host) });
 }
 
 /** @type {(inner: Function | undefined, host: any) => Function} */

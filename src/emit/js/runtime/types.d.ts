@@ -59,6 +59,8 @@ export interface Edit {
   order?(text: string, places: Found[]): void;
   before?: string;
   replace?: string;
+  /** Comes with `replace`. */
+  replacement?(edit: Edit, removed: string, prepare: (glsl: string) => string): string;
   start?: string;
   end?: string;
   after?: string;

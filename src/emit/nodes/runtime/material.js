@@ -1,7 +1,7 @@
 // Gets the modules of a material into every program that three.js builds for it.
 
-import { Node, NodeMaterial, NodeUtils, TSL } from 'three/webgpu';
-import { intercept, sayOnce, STATE } from '../../esm/runtime/state.js';
+import { Node, NodeMaterial, NodeUtils, REVISION, TSL } from 'three/webgpu';
+import { sayOnce, STATE } from '../../esm/runtime/state.js';
 import { Feed, texturesOf } from './feed.js';
 import { Running } from './native.js';
 import { Slots } from './slots.js';
@@ -21,6 +21,9 @@ class Carrier extends Node {
     this._caster = material;
     // What the user has set, or sets later, in the property that the carrier takes.
     this._given = material.castShadowPositionNode;
+    // The ids of the modules whose needs the scene did not meet. The shadow pass does not see that scene.
+    /** @type {string[]} */
+    this._dropped = [];
   }
 
   get [NODES]() {
@@ -32,7 +35,7 @@ class Carrier extends Node {
   }
 
   getCacheKey() {
-    return NodeUtils.hashString(codeKey(this._caster) + (this.usersPosition()?.getCacheKey(true) ?? ''));
+    return NodeUtils.hashString(codeKey(this._caster) + this._dropped + (this.usersPosition()?.getCacheKey(true) ?? ''));
   }
 
   setup() {
@@ -81,8 +84,9 @@ function attach(material) {
     },
     // A plain material's key takes in its strings, and in some releases not its nodes.
     shadergraftKey: { configurable: true, enumerable: true, get: () => codeKey(material), set() {} },
+    // Only WebGLRenderer reads this, when it looks for a program.
+    index0AttributeName: { configurable: true, get: () => noticeWebGl(material) },
   });
-  intercept(material, 'onBeforeRender', noticeWebGl, false);
 }
 
 /** @type {(node: any) => any} */
@@ -93,22 +97,22 @@ function usersOwn(node) {
 /** @type {(material: any) => void} */
 function detach(material) {
   const given = material[NODES]._given;
-  for (const key of [NODES, 'castShadowPositionNode', 'shadergraftKey']) delete material[key];
+  for (const key of [NODES, 'castShadowPositionNode', 'shadergraftKey', 'index0AttributeName']) delete material[key];
   if (given !== undefined) material.castShadowPositionNode = given;
 }
 
-// Only WebGLRenderer calls a material's `onBeforeRender`.
-/** @type {(inner: Function) => Function} */
-function noticeWebGl(inner) {
-  /** @this {any} */
-  return function (/** @type {any[]} */ ...args) {
-    for (const { name, id } of args[0]?.isWebGLRenderer ? graftsOn(this) : []) {
-      // An app that switches between the renderers has both modules on the material.
-      if (this[STATE].layers.has(id.slice(0, -' nodes'.length))) continue;
-      sayOnce(`"${name}" is the module for WebGPURenderer, and WebGLRenderer ignores it. Import the one without "nodes".`);
-    }
-    return inner?.apply(this, args);
-  };
+/** @type {(material: any) => void} */
+function noticeWebGl(material) {
+  for (const { name, id } of graftsOn(material)) {
+    // An app that switches between the renderers has both modules on the material.
+    if (material[STATE].layers.has(id.slice(0, -' nodes'.length))) continue;
+    sayOnce(`"${name}" is the module for WebGPURenderer, and WebGLRenderer ignores it. Import the one without "nodes".`);
+  }
+}
+
+/** @type {(graft: NodesGraft) => void} */
+export function verify({ name, oldest }) {
+  if (parseInt(REVISION) < oldest) throw new Error(`shadergraft: "${name}" needs three.js r${oldest} or later, not r${REVISION}.`);
 }
 
 /** @type {(material: any) => void} */
@@ -168,15 +172,22 @@ function wrapBuild() {
 function effectsFor(material, builder, isShadow) {
   /** @type {Running[]} */
   const effects = [];
+  const carrier = material[NODES];
+  const dropped = [];
   for (const graft of graftsOn(material)) {
-    if (isShadow && !graft.castsShadow) continue;
+    if (isShadow && (!graft.castsShadow || carrier._dropped.includes(graft.id))) continue;
     const lack = graft.lack?.(material, builder.object, isShadow ? undefined : builder, builder.renderer);
     if (lack) {
       sayOnce(`"${graft.name}" ${lack}, so a ${material.type} is drawn without it.`);
+      if (!graft.lack?.(material, builder.object)) dropped.push(graft.id);
       continue;
     }
     const feed = new Feed(graft, material, { patchedBehind, rebuild });
     for (const effect of graft.effects) effects.push(new Running(effect, effects.length, graft, feed));
+  }
+  if (!isShadow && `${dropped}` !== `${carrier._dropped}`) {
+    carrier._dropped = dropped;
+    rebuild(material);
   }
   return effects;
 }

@@ -22,8 +22,6 @@ export class Slots {
     this.builder = builder;
     this.effects = effects;
     this.override = override;
-    /** @type {any} Where `world` left a sprite's corner, in view space. */
-    this.corner = null;
   }
 
   /** @param {boolean} isShadow */
@@ -96,6 +94,8 @@ export class Slots {
     for (const [name, type] of Object.entries({ position: 'vec3', normal: 'vec3', uv: 'vec2' })) {
       if (written[name]) replaceAttribute(builder, name, type, written[name]);
     }
+    // Some releases fill this at the very top of the program, before the slot has run.
+    if (written.position) TSL.positionLocal.assign(written.position);
 
     // Some releases put instancing at the end of the stack that is open, so it gets one of its own.
     builder.addStack();

@@ -5,6 +5,8 @@ import type { Graft } from '../../esm/runtime/types';
 export interface NodesGraft extends Graft {
   /** Whether the effects apply to shadows. */
   castsShadow: boolean;
+  /** The first revision of three.js on which it runs. */
+  oldest: number;
   effects: Effect[];
   /** How many words of four numbers the buffer of uniforms has. */
   words: number;

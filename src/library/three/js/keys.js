@@ -77,6 +77,8 @@ export class Keys {
     /** @type {Key[]} */
     const exclusive = [];
     for (const name in features) {
+      // `needs` may rule out what this base cannot have anyway.
+      if (features[name] === false && !this.find(name) && isKeyOfMeshes(name)) continue;
       const key = this.#found.get(name) ?? this.find(name) ?? this.#refuse(name);
       const value = key.values.get(features[name]) ?? this.#read(key, features[name]);
       if (value === key.usual) continue;
@@ -197,6 +199,11 @@ export class Keys {
     key.values.set(setting, value);
     return value;
   }
+}
+
+/** @param {string} name */
+function isKeyOfMeshes(name) {
+  return SCENE_KEYS.has(name) || propertiesOf(createMaterial({ base: 'physical' })).includes(name);
 }
 
 /**

@@ -18,6 +18,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
 pub use self::idle::idle_parts;
+pub use self::prelude::guarded_name;
 use super::whole::generated;
 use super::{Effect, Hook, Slot};
 use crate::base::source::Span;
@@ -54,10 +55,10 @@ struct Glue<'a> {
 }
 
 impl Patches {
-    /// Gives each effect the edits and the prelude for one program.
-    pub fn place_effects(&mut self, site: &Site, is_shadow: bool) {
+    /// Gives each effect the edits and the prelude for one program, in which the edits that `applies` picks are made.
+    pub fn place_effects(&mut self, site: &Site, is_shadow: bool, applies: impl Fn(&Edit) -> bool) {
         let effects: Vec<Arc<Effect>> = self.effects().cloned().collect();
-        let mut declared = prelude::declared_by_patches(self);
+        let mut declared = prelude::declared_by_patches(self, applies);
         let patches = self.list.iter_mut().filter(|patch| patch.effect.is_some());
         let hooks = if is_shadow {
             hooks_of_shadows(&effects)

@@ -8,24 +8,31 @@ use rustc_hash::FxHashSet;
 use super::{Glue, Spot, guarded};
 use crate::base::stage::{Stage, Stages};
 use crate::base::traced::Traced;
-use crate::glsl::{self, outline};
+use crate::glsl;
+use crate::glsl::outline::{self, Qualifier};
 use crate::library::slots::Attribute;
 use crate::patch::effect::whole::generated;
 use crate::patch::effect::{Part, Role, Variable};
-use crate::patch::{Action, Global, Patches};
+use crate::patch::{Action, Edit, Global, Patches};
 
 /// The attributes and uniforms that TOML patches declare, which an effect must not declare again.
-pub(super) fn declared_by_patches(patches: &Patches) -> FxHashSet<(Stage, String)> {
+pub(super) fn declared_by_patches(patches: &Patches, applies: impl Fn(&Edit) -> bool) -> FxHashSet<(Stage, String)> {
     let mut declared = FxHashSet::default();
     for (name, global) in &patches.declarations.globals {
         if let Global::Attribute(_) = global.value {
             declared.insert((Stage::Vertex, name.clone()));
         }
     }
-    for edit in patches.edits() {
+    for edit in patches.edits().filter(|edit| applies(edit)) {
         for statement in edit.actions.iter().flat_map(|(_, glsl)| outline::variables(&glsl.text)) {
-            for (name, _) in statement.names {
-                declared.extend(edit.stages.iter().map(|stage| (*stage, name.to_owned())));
+            // These are all that an effect declares under the names that were written.
+            let stage = match statement.qualifier {
+                Qualifier::Attribute => Stage::Vertex,
+                Qualifier::Uniform => Stage::Fragment,
+                Qualifier::Varying => continue,
+            };
+            if edit.stages.contains(&stage) {
+                declared.extend(statement.names.iter().map(|(name, _)| (stage, name.to_string())));
             }
         }
     }
@@ -74,6 +81,10 @@ impl Glue<'_> {
             Role::Varying { flat: true } if is_in_fragment => "flat varying ",
             Role::Varying { flat: false } if is_in_fragment => "varying ",
             Role::Varying { .. } => "",
+            // In `main`, an earlier effect may have hidden it behind a local of the same name.
+            Role::Attribute if self.is_always_declared(variable) => {
+                return text.push(&generated(&format!("#define {private} {name}\n")));
+            }
             Role::Attribute => {
                 self.copy_attribute(variable);
                 ""
@@ -82,6 +93,12 @@ impl Glue<'_> {
             Role::Predefined => return text.push(&generated(&format!("#define {private} {name}\n"))),
         };
         text.push_for(&format!("{qualifier}{} {private};\n", self.effect.private_type(&variable.ty)), span);
+    }
+
+    /// Whether every prefix has this attribute, with this type.
+    fn is_always_declared(&self, Variable { name, ty, .. }: &Variable) -> bool {
+        let forms = self.site.attributes.get(name).map(Vec::as_slice);
+        matches!(forms, Some([Attribute { r#type, with: None }]) if *r#type == ty.to_string())
     }
 
     /// Declares an attribute where the prefix does not, and reads it as the type that the effect expects.
@@ -132,6 +149,12 @@ impl Glue<'_> {
 /// The guard of a name that is not private. The emitted module defines it where a foreign hook has that name.
 fn declared_guard(name: &str) -> String {
     format!("HAS{name}")
+}
+
+/// The name that a block of a prelude declares under such a guard, and the guard's macro.
+pub fn guarded_name(block: &Traced) -> Option<(&str, &str)> {
+    let guard = block.lines().next()?.strip_prefix("#ifndef ")?;
+    Some((guard.strip_prefix("SG_HAS")?, guard))
 }
 
 fn unless_any(tests: &[String], code: &str) -> String {

@@ -70,7 +70,10 @@ export class Session {
       const callers = others.filter((other) => other.status === 'edited' && absorbs(other, tried[0]));
       if (callers.length === 1) tried = callers;
     }
-    const hooks = distinct(tried);
+    // A file with no site may still import something that edits chunks. If it does not, it has no hook.
+    const isNothing = (/** @type {Tried} */ { candidate, status }) =>
+      candidate.kind === 'chunk' && candidate.site === undefined && status === 'idle';
+    const hooks = distinct(tried.filter((one) => !isNothing(one)));
     const chosen = wantsAll ? hooks.filter(isWorthListing) : likeliest(hooks, this.request.base);
     return { known, hooks: chosen.map((hook) => this.#describe(hook, hooks, [...new Set([...sites, ...candidates])])) };
   }
