@@ -72,7 +72,9 @@ for (const [name, bundle] of Object.entries(BUNDLERS)) {
 test("webpack's hot updates change the picture, also after an error", async (t) => {
   app.write('hot.js', "import './main.js';\nwindow.update = () => import.meta.webpackHot.check(true);");
   const plugins = [(await app.plugin('webpack'))(), new webpack.HotModuleReplacementPlugin()];
-  const compiler = webpack({ ...WEBPACK, entry: './hot.js', mode: 'development', devtool: false, plugins });
+  // Outside watch mode, only this file tells one run what the last has made.
+  const recordsPath = app.path('records.json');
+  const compiler = webpack({ ...WEBPACK, entry: './hot.js', mode: 'development', devtool: false, plugins, recordsPath });
   const hasErrors = async () => (await promisify(compiler.run).call(compiler)).hasErrors();
   const original = app.read('lib/blue.glsl');
   t.after(() => app.write('lib/blue.glsl', original));

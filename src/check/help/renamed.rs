@@ -51,7 +51,7 @@ pub fn field(absence: &Absence, place: &Place, program: &Program) -> Advice {
 }
 
 /// Each use of a name from this one on, in the same edit or file. The compiler reports only the first.
-fn uses_in_edit(name: &str, first: &Place, program: &Program) -> Vec<Place> {
+pub(super) fn uses_in_edit(name: &str, first: &Place, program: &Program) -> Vec<Place> {
     let holder = |place: &Place| {
         let origin = program.origin(place);
         (rewrite::edit_at(program.graft, &origin).map(|edit| edit.span.clone()), origin.source.path.clone())

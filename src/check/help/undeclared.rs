@@ -9,7 +9,7 @@ use super::{Advice, redefinition, renamed, rewrite};
 use crate::base::diagnostic::{Code, Fix};
 use crate::base::source::Span;
 use crate::base::stage::Stage;
-use crate::base::suggest::listed;
+use crate::base::suggest::{Guess, listed};
 use crate::base::variant::{Setting, Variant};
 use crate::check::checker::Checker;
 use crate::check::program::Program;
@@ -38,6 +38,8 @@ pub fn explain(name: &str, place: &Place, compilers: Advice, program: &Program, 
         renamed
     } else if !renamed.help.is_empty() {
         renamed.and(compilers.into_guesses())
+    } else if let Some(advice) = search.in_tables(&outline, compilers.help.is_empty()) {
+        advice
     } else if compilers.help.is_empty() {
         search.in_other_function(&outline).map(Advice::from).unwrap_or_default()
     } else {
@@ -74,6 +76,24 @@ impl Search<'_> {
                 .fixes(self.program.trace_fix(&Fix::writing("UNROLLED_LOOP_INDEX", std::slice::from_ref(self.place)))),
             false => help("drop the `#pragma` to use it anywhere else"),
         })
+    }
+
+    /// A patch's name is declared only in a stage that has it, so the compiler knows none that is always misspelt.
+    fn in_tables(&self, outline: &Outline, may_be_far: bool) -> Option<Advice> {
+        let globals = self.program.graft.material.patches.declarations.globals.iter();
+        let usable = globals.filter(|(name, global)| match &global.value {
+            Global::Uniform(uniform) => uniform.declare && uniform.names.contains(name),
+            Global::Attribute(_) => self.place.stage == Stage::Vertex,
+            Global::Varying { .. } => true,
+            Global::Struct(_) => false,
+        });
+        let unused = usable.map(|(name, _)| name.as_str()).filter(|name| outline.find(name).next().is_none());
+        let guess = Guess::new(self.name, unused)?;
+        let fixes = guess.fixes(&renamed::uses_in_edit(self.name, self.place, self.program));
+        if !may_be_far && !fixes.iter().any(|fix| fix.safe) {
+            return None;
+        }
+        Some(Advice::from(guess.help()).fixes(fixes.iter().filter_map(|fix| self.program.trace_fix(fix))))
     }
 
     fn in_this_stage(&self, outline: &Outline) -> Option<Advice> {

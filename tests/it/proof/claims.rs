@@ -158,9 +158,8 @@ fn an_effect_is_proved_on_each_base_and_for_its_shadows() {
     let report = check_with("");
     assert!(is_proved(&report, 0) && of(&report, "coverage", 0).len() == 2, "{report:#}");
 
-    let packed =
-        after("vertex", "begin_vertex", "#if defined( DEPTH_PACKING ) && defined( USE_SKINNING ) | broken(); | #endif");
-    let report = check_with(&packed);
+    // Only the depth program has this name already.
+    let report = check_with(&after("vertex", "common", "#ifdef USE_SKINNING | float vHighPrecisionZW; | #endif"));
     assert_eq!(errors(&report)[0]["variant"], json!({ "shadows": true, "dirLights": 1, "skinning": true }));
     let proved: Vec<_> = of(&report, "coverage", 0).iter().map(|base| base["proved"] == true).collect();
     assert_eq!(proved, [false, true]);

@@ -84,9 +84,10 @@ function attach(material) {
     },
     // A plain material's key takes in its strings, and in some releases not its nodes.
     shadergraftKey: { configurable: true, enumerable: true, get: () => codeKey(material), set() {} },
-    // Only WebGLRenderer reads this, when it looks for a program.
-    index0AttributeName: { configurable: true, get: () => noticeWebGl(material) },
   });
+  // Only WebGLRenderer reads this of a plain material. A node material reads all its own properties.
+  if (material.isNodeMaterial) return;
+  Object.defineProperty(material, 'index0AttributeName', { configurable: true, get: () => noticeWebGl(material) });
 }
 
 /** @type {(node: any) => any} */

@@ -12,7 +12,7 @@ use crate::glsl;
 use crate::glsl::outline::{self, Qualifier};
 use crate::library::slots::Attribute;
 use crate::patch::effect::whole::generated;
-use crate::patch::effect::{Part, Role, Variable};
+use crate::patch::effect::{Part, Role, Slot, Variable};
 use crate::patch::{Action, Edit, Global, Patches};
 
 /// The attributes and uniforms that TOML patches declare, which an effect must not declare again.
@@ -95,10 +95,11 @@ impl Glue<'_> {
         text.push_for(&format!("{qualifier}{} {private};\n", self.effect.private_type(&variable.ty)), span);
     }
 
-    /// Whether every prefix has this attribute, with this type.
+    /// Whether this is an attribute that `vertex` may write, and that every prefix has with this type.
     fn is_always_declared(&self, Variable { name, ty, .. }: &Variable) -> bool {
         let forms = self.site.attributes.get(name).map(Vec::as_slice);
-        matches!(forms, Some([Attribute { r#type, with: None }]) if *r#type == ty.to_string())
+        Slot::Vertex.field(name).is_some()
+            && matches!(forms, Some([Attribute { r#type, with: None }]) if *r#type == ty.to_string())
     }
 
     /// Declares an attribute where the prefix does not, and reads it as the type that the effect expects.
