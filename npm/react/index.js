@@ -27,6 +27,12 @@ export function Graft({ effect, clone = false, filter, children, ...values }) {
     invalidate();
   });
 
+  useLayoutEffect(() => {
+    const redraw = () => invalidate();
+    globalThis.addEventListener?.('shadergraft:update', redraw);
+    return () => globalThis.removeEventListener?.('shadergraft:update', redraw);
+  }, [invalidate]);
+
   // A child may mount, or change its material, with no render of this component.
   useFrame(() => patcher.current?.followChildren());
 

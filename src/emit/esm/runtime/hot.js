@@ -85,6 +85,8 @@ function update(watched, next, controls) {
       graft.refresh(material);
     }
   }
+  // An app that draws only on demand has to be told.
+  globalThis.dispatchEvent?.(new globalThis.Event('shadergraft:update'));
 }
 
 /** @type {(target: any, source: object) => void} */
