@@ -25,7 +25,13 @@ pub struct Source {
 
 impl Source {
     pub fn new(path: impl Into<PathBuf>, text: &str, owner: Owner) -> Arc<Source> {
-        let mut text = text.strip_prefix('\u{feff}').unwrap_or(text).to_owned();
+        Source::taking(path, text.to_owned(), owner)
+    }
+
+    pub fn taking(path: impl Into<PathBuf>, mut text: String, owner: Owner) -> Arc<Source> {
+        if text.starts_with('\u{feff}') {
+            text.remove(0);
+        }
         let line_end = if text.find('\n').is_some_and(|end| text[..end].ends_with('\r')) { "\r\n" } else { "\n" };
         if memchr::memchr(b'\r', text.as_bytes()).is_some() {
             text = text.replace("\r\n", "\n").replace('\r', "\n");

@@ -4,13 +4,14 @@ mod system;
 #[cfg(test)]
 mod tests;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
+use rustc_hash::FxHashMap;
 use system::PathKind;
 pub use system::{Disk, FileSystem, Memory, Overlay};
 
@@ -23,10 +24,10 @@ use crate::base::source::{Owner, Source};
 #[derive(Clone)]
 pub struct Files {
     system: Arc<dyn FileSystem>,
-    answers: Arc<Mutex<BTreeMap<(PathBuf, Question), u64>>>,
+    answers: Arc<Mutex<FxHashMap<(PathBuf, Question), u64>>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Question {
     Content { most: usize },
     Listing,
@@ -46,11 +47,10 @@ impl Files {
 
     /// Reads a UTF-8 text. Use [`Error::at`](crate::base::diagnostic::Error::at) to say where the file was named.
     pub fn text(&self, path: &Path, owner: Owner) -> Result<Arc<Source>> {
-        let bytes = self.read(path, limits::TEXT_SIZE)?;
-        match std::str::from_utf8(&bytes) {
-            Ok(text) => Ok(Source::new(path, text, owner)),
-            Err(_) => {
-                let source = Source::new(path, &String::from_utf8_lossy(&bytes), owner);
+        match String::from_utf8(self.read(path, limits::TEXT_SIZE)?) {
+            Ok(text) => Ok(Source::taking(path, text, owner)),
+            Err(error) => {
+                let source = Source::new(path, &String::from_utf8_lossy(error.as_bytes()), owner);
                 let at = source.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
                 let fault = Diagnostic::new(Code::Encoding, format!("`{}` is not UTF-8 text", path.display()));
                 Err(fault.at(source.span(at..at + 1)).help("save the file with the encoding UTF-8").into())
@@ -167,6 +167,7 @@ impl Files {
         let answers = self.answers.lock().unwrap();
         let wanted = answers.keys().filter(|(_, question)| is_wanted(*question));
         let mut paths: Vec<_> = wanted.map(|(path, _)| path.clone()).collect();
+        paths.sort();
         paths.dedup();
         paths
     }

@@ -75,7 +75,8 @@ impl<'a> Includer<'a> {
 
     /// Expands a text, in which a missing file is a fault only where the preprocessor comes to it.
     pub fn expand_what_exists(&mut self, text: Traced) -> Result<Included> {
-        if !text.contains("include") && !text.contains("glslify") {
+        let mentions = |word: &str| memchr::memmem::find(text.as_bytes(), word.as_bytes()).is_some();
+        if !mentions("include") && !mentions("glslify") {
             return Ok(Included { text, missing: Vec::new() });
         }
         let (mut scope, mut missing) = (Scope::default(), Vec::new());
