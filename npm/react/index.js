@@ -29,8 +29,9 @@ export function Graft({ effect, clone = false, filter, children, ...values }) {
 
   useLayoutEffect(() => {
     const redraw = () => invalidate();
-    globalThis.addEventListener?.('shadergraft:update', redraw);
-    return () => globalThis.removeEventListener?.('shadergraft:update', redraw);
+    const page = /** @type {any} */ (globalThis);
+    page.addEventListener?.('shadergraft:update', redraw);
+    return () => page.removeEventListener?.('shadergraft:update', redraw);
   }, [invalidate]);
 
   // A child may mount, or change its material, with no render of this component.

@@ -86,7 +86,8 @@ function update(watched, next, controls) {
     }
   }
   // An app that draws only on demand has to be told.
-  globalThis.dispatchEvent?.(new globalThis.Event('shadergraft:update'));
+  const page = /** @type {any} */ (globalThis);
+  page.dispatchEvent?.(new page.Event('shadergraft:update'));
 }
 
 /** @type {(target: any, source: object) => void} */
