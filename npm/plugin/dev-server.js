@@ -152,7 +152,9 @@ export class DevServer {
     const standing = () => [...this.#served.values()].filter(isImported).flatMap(({ error }) => error ?? []);
     if (standing().length === 0) return;
     // A page reloads if its first update finds an overlay, and so would lose its state when the error is mended.
-    this.server.ws.send({ type: 'update', updates: [] });
+    // But one that could not load a module has Vite's own overlay already, and would reload for ever.
+    const hasStarted = [...this.#served.values()].filter(isImported).every(({ error, module }) => module || !error);
+    if (hasStarted) this.server.ws.send({ type: 'update', updates: [] });
     await sleep(SETTLING);
     const error = standing().find((one) => one === newest) ?? standing()[0];
     if (error) this.server.ws.send({ type: 'error', err: payloadOf(error) });

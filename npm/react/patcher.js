@@ -18,6 +18,12 @@ import { Mirror } from './mirror.js';
  * @type {WeakMap<object, any>}
  */
 const originals = new WeakMap();
+/**
+ * Those that are mounted. Two may have one material under them.
+ *
+ * @type {Set<Patcher>}
+ */
+const mounted = new Set();
 /** A module that is applied to this makes uniforms, and patches nothing. */
 const NOTHING = new Group();
 
@@ -28,6 +34,7 @@ export class Patcher {
   #values = {};
   /** @type {Filter | undefined} */
   #filter;
+  #isFilterNew = false;
   /**
    * The materials that each mesh had when it was last looked at.
    *
@@ -52,6 +59,7 @@ export class Patcher {
     this.effect = effect;
     this.group = group;
     this.clone = clone;
+    mounted.add(this);
   }
 
   /**
@@ -74,6 +82,7 @@ export class Patcher {
         isReplaced = true;
       }
     }
+    this.#isFilterNew ||= filter !== this.#filter;
     [this.#uniforms, this.#values, this.#filter] = [uniforms, values, filter];
     if (isReplaced) this.#applyAgain();
   }
@@ -81,7 +90,8 @@ export class Patcher {
   /** Patches what is new under the group, and takes the module off what has left. */
   followChildren() {
     for (const mirror of this.#mirrors.values()) mirror.update();
-    if (this.#isAsSeen()) return;
+    if (this.#isFilterNew) this.#releaseRefused();
+    else if (this.#isAsSeen()) return;
     // A hot update may have changed the module's uniforms.
     this.setProps(this.#values, this.#filter);
     const before = this.#materialsByMesh();
@@ -115,8 +125,25 @@ export class Patcher {
 
   /** Leaves the meshes with their own materials, as they were. */
   removeAll() {
+    mounted.delete(this);
     for (const mesh of this.#seen.keys()) this.#restore(mesh);
     for (const material of this.#patched) this.#release(material);
+  }
+
+  /** Takes the module off what the filter no longer chooses. */
+  #releaseRefused() {
+    this.#isFilterNew = false;
+    const chosen = new Set();
+    for (const [mesh, materials] of this.#seen) {
+      const own = (/** @type {any} */ material) => (this.#copies.has(material) ? originals.get(material) : material);
+      if (materials.every((material) => this.#filter?.(mesh, own(material)) ?? true)) {
+        materials.forEach((material) => chosen.add(material));
+      } else {
+        this.#restore(mesh);
+        materials.filter((material) => !this.clone && this.#filter?.(mesh, material)).forEach((material) => chosen.add(material));
+      }
+    }
+    for (const material of this.#patched) if (!chosen.has(material)) this.#release(material);
   }
 
   /** @param {any} mesh */
@@ -142,8 +169,10 @@ export class Patcher {
   /** @param {any} material */
   #release(material) {
     this.#mirrors.delete(material);
-    this.effect.remove(material);
     this.#patched.delete(material);
+    const heir = [...mounted].find((other) => other.effect === this.effect && other.#patched.has(material));
+    if (heir) heir.#applyAgain();
+    else this.effect.remove(material);
     if (this.#copies.delete(material)) material.dispose();
   }
 

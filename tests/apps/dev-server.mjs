@@ -3,6 +3,7 @@
 import assert from 'node:assert/strict';
 import { rmSync, writeFileSync } from 'node:fs';
 import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
 import glsl from 'vite-plugin-glsl';
 import { App } from './app.mjs';
 
@@ -105,6 +106,19 @@ test('`?nodes` is for WebGPURenderer, and follows saves too', async () => {
   }, config);
 });
 
+test('an effect that has never compiled shows its error, and the page starts once it is mended', async () => {
+  const app = new App('tests/apps/plugin');
+  await app.save('lib/blue.glsl', '0.0', 'missing');
+  await app.serve('', async (tab) => {
+    await tab.hasOverlay(/cannot find variable `missing`/);
+    const { loads } = tab;
+    await sleep(2000);
+    assert.equal(tab.loads, loads);
+    await app.save('lib/blue.glsl', 'missing', '0.0');
+    await tab.shows('420', '030');
+  }, { plugins: [await glsl(), (await app.plugin('vite'))()] });
+});
+
 test('<Graft> follows its props and children, under strict mode and Suspense', async () => {
   const app = new App('tests/apps/plugin');
   await app.serve('react.html', async (tab) => {
@@ -118,7 +132,15 @@ test('<Graft> follows its props and children, under strict mode and Suspense', a
     await tab.shows('555', '011', '100');
     await app.save('dim.graft.glsl', '*= level', '*= 4.0 * level');
     await tab.shows('555', '044', '400');
-    await set({ clone: false, isSwapped: false });
+    await set({ only: 0 });
+    await tab.shows('555', '044', '500');
+    await set({ only: 1 });
+    await tab.shows('555', '055', '400');
+    await set({ clone: false, isSwapped: false, only: undefined });
+    await tab.shows('444', '444', '400');
+    await set({ isTwice: true });
+    await tab.shows('222', '222', '400');
+    await set({ isTwice: false });
     await tab.shows('444', '444', '400');
     await set({ isGone: true });
     await tab.shows('555', '555', '500');

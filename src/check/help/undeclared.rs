@@ -130,7 +130,8 @@ impl Search<'_> {
         let here = dead.iter().filter(|other| Arc::ptr_eq(&self.origin(other).source, &self.origin(found).source));
         let ways: IndexSet<_> =
             here.map(|other| super::conditions(guards_of(other).into_iter(), stage, self.program)).collect();
-        let conditions = ways.into_iter().take(SHOWN).collect::<Vec<_>>().join(", or ");
+        let ways: Vec<_> = ways.into_iter().filter(|way| !way.is_empty()).take(SHOWN).collect();
+        let conditions = if ways.is_empty() { "a condition that does not hold".into() } else { ways.join(", or ") };
         let mut help = vec![format!("`{name}` is declared {}, only under {conditions}", self.where_is(found))];
         let (switches, define) = (self.switches(), guards.first().and_then(|guard| self.enabling_define(guard)));
         if !switches.is_empty() {

@@ -68,7 +68,7 @@ impl<'a> Analysis<'a> {
     /// draws into a linear target, from targets that have no mipmaps.
     pub fn is_pass_of_a_composer(&self) -> bool {
         let has = |name: &str| self.flow.shader.global(name).is_some_and(|global| global.ty.has_sampler());
-        self.program.graft.base().is_none() && (has("tDiffuse") || has("inputBuffer"))
+        self.program.graft.base().is_none() && ["tDiffuse", "tColor", "inputBuffer"].into_iter().any(has)
     }
 
     /// What a built-in output holds in the end. Nothing, if the shader never names it.

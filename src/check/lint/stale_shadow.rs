@@ -4,7 +4,10 @@
 //! the shape that it had before the patch. Set `castShadow = true` on the material to give those programs
 //! the edits too, or `castShadow = false` to say that the difference does not matter.
 
+use std::cell::LazyCell;
 use std::ops::Range;
+
+use rustc_hash::FxHashSet;
 
 use super::Coverage;
 use super::analysis::is_own;
@@ -13,7 +16,7 @@ use crate::base::diagnostic::{Code, Diagnostic, Fix};
 use crate::base::source::Span;
 use crate::base::stage::Stage;
 use crate::base::variant::{Setting, Variant};
-use crate::glsl::outline::{self, Item};
+use crate::glsl::outline::{self, Item, Outline};
 use crate::graft::Graft;
 
 /// The variables through which a vertex's position passes.
@@ -72,24 +75,46 @@ fn culprit(graft: &Graft, stage: Stage, coverage: &Coverage) -> Option<Span> {
         let is_effect = graft.material.patches.list.iter().any(|patch| patch.effect.is_some() && patch.holds(span));
         is_own(span) && is_patch && !is_effect && !unseen.iter().any(is_on)
     };
+    let outline = LazyCell::new(|| Outline::of(body));
+    let mut unmoved = FxHashSet::default();
     tokens.split(|token| matches!(&body[token.clone()], ";" | "{" | "}" | "")).find_map(|statement| {
         let words: Vec<_> = statement.iter().map(|token| &body[token.clone()]).collect();
+        if stage == Stage::Vertex {
+            follow_locals(&words, body, &mut unmoved);
+        }
+        // Another function may have a local of the same name.
+        let is_position = |at: usize| {
+            words[at] == "gl_Position" || outline.function_at(statement[at].start).is_none_or(|name| name == "main")
+        };
         let at = (0..words.len()).find(|&at| match stage {
-            Stage::Vertex => POSITIONS.contains(&words[at]) && is_written(&words, at, body),
+            Stage::Vertex => POSITIONS.contains(&words[at]) && is_written(&words, at, body) && is_position(at),
             Stage::Fragment => words[at] == "discard",
         })?;
         let origin = |token: &Range<usize>| body.origin(token.start..statement[statement.len() - 1].end);
         let own = statement[at..].iter().filter_map(origin).find(is_compiled_patch)?;
         // A patch that replaces a chunk often repeats a statement of it, which then moves nothing.
-        let is_restated = stage == Stage::Vertex && (is_usual_projection(&words) || removed.has(words));
+        let is_restated = stage == Stage::Vertex && (is_usual_projection(&words, &unmoved) || removed.has(words));
         (!is_restated).then_some(own)
     })
 }
 
+/// Keeps track of the variables that hold the position as the matrices alone leave it.
+fn follow_locals<'a>(words: &[&'a str], body: &str, unmoved: &mut FxHashSet<&'a str>) {
+    if let ["vec3" | "vec4", name, "=", value @ ..] = words
+        && is_usual_projection(value, unmoved)
+    {
+        unmoved.insert(name);
+    } else if !is_usual_projection(words, unmoved) {
+        unmoved.retain(|name| !(0..words.len()).any(|at| words[at] == *name && is_written(words, at, body)));
+    }
+}
+
 /// Whether a statement only takes the position through the matrices, as the shadow programs do too.
-fn is_usual_projection(words: &[&str]) -> bool {
+fn is_usual_projection(words: &[&str], unmoved: &FxHashSet<&str>) -> bool {
     let is_usual = |word: &str| {
-        matches!(word, "projectionMatrix" | "modelViewMatrix" | "instanceMatrix" | "position" | "vec3" | "vec4")
+        matches!(word, "projectionMatrix" | "modelViewMatrix" | "modelMatrix" | "viewMatrix" | "instanceMatrix")
+            || matches!(word, "position" | "vec3" | "vec4")
+            || unmoved.contains(word)
             || matches!(word, "=" | "*" | "(" | ")" | "," | "1.0" | "1.")
     };
     words.iter().all(|word| is_usual(word) || POSITIONS.contains(word))

@@ -109,6 +109,10 @@ fn unseen_lines(
             |start, end| compiled.get(compiled.partition_point(|&at| at < start)).is_some_and(|&at| at < end);
         let untaken: Vec<_> =
             around.filter(|(_, it)| !has_compiled(it.start, it.end)).map(|(guard, _)| guard).collect();
+        // The language's version is the release's to choose, so this is a branch for other releases.
+        if untaken.iter().any(|guard| guard.macros().contains(&"__VERSION__")) {
+            continue;
+        }
         match untaken.iter().find_map(|guard| unknown_macro::excuse(graft, body, guard)) {
             Some(Excuse::Told) => continue,
             Some(Excuse::NewMacro(unknown)) => warning = *unknown,

@@ -65,7 +65,7 @@ fn usual_range(input: &Global) -> Interval {
     }
     // The angle of a cone or of a view need never turn far enough to make its cosine negative.
     let name = input.name.to_lowercase();
-    if ["angle", "theta", "fov"].iter().any(|word| name.contains(word)) {
+    if ["angle", "theta", "fov", "latitude", "zenith"].iter().any(|word| name.contains(word)) {
         return Interval::within(0.0, std::f64::consts::FRAC_PI_2);
     }
     Interval::ANY

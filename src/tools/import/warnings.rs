@@ -104,12 +104,16 @@ pub fn switches_left_off(
     let is_inert = differences.iter().all(|(_, difference)| difference.is_all_conditional());
     tested.retain(|name| {
         let is_off = matches!(outcome.defines.get(*name), None | Some(Setting::Bool(false) | Setting::Int(0)));
-        let is_stock = stock.body.iter().any(|(_, body)| body.contains(name));
+        let is_stock = stock.body.iter().any(|(_, body)| lex(body).any(|token| &body[token.range] == *name));
         let is_own = differences.iter().any(|(_, difference)| difference.defines(name));
         is_off
             && !is_stock
             && (script.macros.contains_key(*name) || (is_inert && !is_own && name.contains(char::is_uppercase)))
     });
+    // One message gives one reason.
+    if tested.iter().any(|name| script.macros.contains_key(*name)) {
+        tested.retain(|name| script.macros.contains_key(*name));
+    }
     let first = places.mention(tested.first()?);
     let (first, reason) = match script.macros.get(tested[0]) {
         Some(bytes) => (script.span(bytes.clone()), "which the file can turn on"),

@@ -45,7 +45,14 @@ const NEIGHBOURS = {
   'CustomShaderMaterial, with a uniform of the same name': () => ball(custom()),
 };
 
-const cases = {};
+const cases = {
+  async "a copy of drei's material keeps its settings"() {
+    const make = NEIGHBOURS["drei's MeshDistortMaterial"];
+    const [stage, mesh] = [new Stage(), await make()];
+    mark.applyTo(mesh, {}, { clone: true });
+    expectPicture(stage.draw(mesh), stage.draw(redAndRaised(await make())), stage.draw(await make()));
+  },
+};
 for (const [kind, module] of Object.entries({ 'a patch': mark, 'an effect': raise })) {
   for (const [neighbour, make] of Object.entries(NEIGHBOURS)) {
     cases[`${kind} goes on and off ${neighbour}`] = async () => {

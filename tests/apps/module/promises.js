@@ -32,6 +32,15 @@ export default {
     expectPicture(stage.draw(other), stock, marked);
   },
 
+  'a copy that has come to be shared is copied again'() {
+    const first = ball();
+    foggy.applyTo(first, {}, { clone: true });
+    foggy.remove(first);
+    const second = first.clone();
+    raise.applyTo(first, {}, { clone: true });
+    expectPicture(stage.draw(second), stock, marked);
+  },
+
   'a mesh that lacks a need is skipped'() {
     const [plain, { geometry, material }] = [ball(), ball()];
     const many = Object.assign(new THREE.InstancedMesh(geometry, material, 1), { castShadow: true });

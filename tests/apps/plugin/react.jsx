@@ -31,9 +31,10 @@ function Late({ color }) {
 }
 
 function Scene() {
-  const [{ level, clone = true, color = 'white', isGone, isSwapped }, setProps] = useState({ level: 0.4 });
+  const [{ level, clone = true, color = 'white', isGone, isSwapped, only, isTwice }, setProps] = useState({ level: 0.4 });
   const [cyan] = useState(() => new MeshBasicMaterial({ color: 'cyan' }));
   window.set = (more) => setProps((props) => ({ ...props, ...more }));
+  const filter = only === undefined ? undefined : (mesh) => mesh.position.x === 32 * only;
   const children = (
     <>
       <Square x={0} material={isSwapped ? cyan : shared} />
@@ -45,7 +46,8 @@ function Scene() {
   return (
     <>
       <Square x={-1} material={shared} />
-      {isGone ? children : <Graft effect={dim} level={level} clone={clone}>{children}</Graft>}
+      {isGone ? children : <Graft effect={dim} level={level} clone={clone} filter={filter}>{children}</Graft>}
+      {isTwice && <Graft effect={dim} level={0.1}><Square x={9} material={shared} /></Graft>}
     </>
   );
 }

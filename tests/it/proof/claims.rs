@@ -229,3 +229,18 @@ fn a_literal_in_an_unrolled_loop_is_not_its_index() {
     let patch = format!("uniforms = {{ palette = 'vec3[32]' }}\n{}", after("fragment", "color_fragment", lines));
     assert!(is_proved(&check(&materials(&[("base = 'phong'", patch)]), &["--library", &three(188)]), 0));
 }
+
+#[test]
+fn a_count_that_the_prefix_defines_raises_the_bound_too() {
+    let lines = "#ifdef USE_MORPHTARGETS | transformed *= weights[ MORPHTARGETS_COUNT - 1 ]; | #endif";
+    let indexed = format!("uniforms = {{ weights = 'float[8]' }}\n{}", after("vertex", "begin_vertex", lines));
+    let compared = after(
+        "vertex",
+        "begin_vertex",
+        "#ifdef USE_MORPHTARGETS | #if MORPHTARGETS_COUNT > 6 | broken(); | #endif | #endif",
+    );
+    let report =
+        check(&materials(&[("base = 'basic'", indexed), ("base = 'basic'", compared)]), &["--library", &three(188)]);
+    let counts: Vec<_> = errors(&report).iter().map(|error| &error["variant"]["morphTargetsCount"]).collect();
+    assert_eq!(counts, [9, 7]);
+}

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::macros::{self, Definition, Macros, Piece, Site, Unread};
 use super::part::{Check, Draft, Part};
 use super::{Branch, Branches, Id, Word, condition, id_of};
+use crate::base::source::Owner;
 use crate::base::stage::Stage;
 use crate::base::traced::Traced;
 use crate::check::prove::logic::{Formula, Logic};
@@ -112,8 +113,11 @@ impl<'a> Preprocessor<'a, '_> {
         let text: &'a str = &self.shader.text[range.clone()];
         let id = id_of(text);
         let is_number = text.as_bytes()[0].is_ascii_digit();
-        // A literal of the loop's body may equal the index by chance.
-        let is_literal = || self.shader.text.origin(range.clone()).is_some_and(|origin| origin.text() == text);
+        // A literal that was written in a loop's body may equal the index by chance. One in the prefix is the count.
+        let is_literal = || {
+            let origin = self.shader.text.origin(range.clone());
+            origin.is_some_and(|origin| origin.source.owner != Owner::Generated && origin.text() == text)
+        };
         let is_counted = is_number && self.conditionals.iter().any(|open| open.counted == Some(id)) && !is_literal();
         Word { text, id, branch: 0, offset: range.start, is_users, is_counted, hidden: 0 }
     }

@@ -1,4 +1,4 @@
-import { keepThroughCopies, STATE, stateOf } from './state.js';
+import { keepThroughCopies, sayOnce, STATE, stateOf } from './state.js';
 import { checkNames, settleUniforms } from './values.js';
 
 /** @import { Graft, Options, Uniforms } from './types' */
@@ -22,6 +22,7 @@ export function graftObject(graft, object, values, { clone, filter } = {}) {
   let worn = [];
   for (const [mesh, material] of materialsUnder(object)) {
     if (filter && !filter(mesh, material)) continue;
+    if (material.isNodeMaterial && graft.target === 'js') sayOnce(`WebGPURenderer ignores "${graft.name}". Use its nodes module.`);
     // Own sources would replace those of any ShaderMaterial, so they go only to one that has them already.
     const isOthers = material.isShaderMaterial && !material[STATE]?.layers.has(graft.id);
     if (isOthers || misfit(graft, material, mesh)) skipped.add(material);
@@ -103,10 +104,10 @@ function materialsUnder(object) {
   return worn;
 }
 
-// A copy that was made for this object is its own already, and so is the material of a troika text.
+// A copy that this module made for this object is its own already, and so is the material of a troika text.
 /** @type {(graft: Graft, object: any, material: any) => any} */
 function copyFor(graft, object, material) {
-  if (material[STATE]?.copiedFor === object || material.isTroikaTextMaterial) return material;
+  if ((material[STATE]?.copiedFor === object && material[STATE].layers.has(graft.id)) || material.isTroikaTextMaterial) return material;
   const copy = graft.copy?.(material) ?? material.clone();
   stateOf(copy).copiedFor = object;
   return copy;

@@ -120,6 +120,10 @@ export function copyMaterial(material) {
   if ((copy.onBeforeCompile[STATE] ?? copy.onBeforeCompile) === Material.prototype.onBeforeCompile) {
     for (const name of ['onBeforeCompile', 'customProgramCacheKey', 'onBeforeRender']) copy[name] = material[name];
   }
+  // drei's materials keep what their hooks upload in such properties, and `clone()` starts those afresh.
+  for (const [name, held] of material.isShaderMaterial ? [] : Object.entries(material)) {
+    if (name === 'uniforms' || (held?.constructor === Object && 'value' in held)) copy[name] = held;
+  }
   copy.defines = { ...material.defines };
   return copy;
 }

@@ -161,7 +161,8 @@ export class Slots {
       roughness: () => TSL.float(isStandard ? (material.roughnessNode ?? TSL.materialRoughness) : 1),
       metalness: () => TSL.float(isStandard ? (material.metalnessNode ?? TSL.materialMetalness) : 0),
     });
-    if (color) TSL.diffuseColor.assign(color);
+    // On WebGL, a material that shows its normals has no colour but its alpha.
+    if (color) TSL.diffuseColor.assign(material.isMeshNormalNodeMaterial ? TSL.vec4(TSL.diffuseColor.rgb, color.a) : color);
     if (normal && builder.object.isMesh) {
       TSL.normalView.assign(TSL.cameraViewMatrix.mul(TSL.vec4(normal, 0)).xyz.normalize());
       TSL.normalWorld.assign(normal);

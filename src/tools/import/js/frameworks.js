@@ -168,6 +168,7 @@ export function element(trial, tag, type, props, children) {
     for (const [key, value] of Object.entries(props)) {
       if (key in object && value !== undefined) trial.tolerate('', () => setProperty(object, key, value));
       else if (key === 'defines') Object.assign(object, { defines: value });
+      else if (key.startsWith('defines-')) Object.assign(object, { defines: { ...object.defines, [key.slice('defines-'.length)]: value } });
     }
   }
   if (props.ref && typeof props.ref === 'object') props.ref.current = object ?? standIn(`<${tag}>`);

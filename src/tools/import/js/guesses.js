@@ -2,7 +2,7 @@
 
 import { isMap } from '../../../library/three/js/materials.js';
 import { Fault } from './remarks.js';
-import { isStandIn, useOf } from './stand-ins.js';
+import { isStandIn, standIn, useOf } from './stand-ins.js';
 import { trace } from './trace.js';
 
 /**
@@ -49,6 +49,7 @@ export class Guesses {
       turn: () => ++this.#turns % TURNS !== 0 || this.#goOn(),
       decides: (value, variables) => this.#note(value, variables, false),
       repeats: (value, variables) => this.#note(value, variables, true),
+      later: (name) => standIn(name, { kind: 'app', why: 'is empty until the running app fills it' }),
       picks: (key, table, variables) => (isStandIn(key) && holdsGlsl(table) ? this.#note(key, variables, false) : key),
       asks: (holder, key) => {
         if (!trace.isInHook) return holder;

@@ -282,7 +282,7 @@ export function isInstalled(text) {
  */
 function exportsOf(values, origin) {
   // A test such as `THREE.sRGBEncoding ?? ...` has to get the true answer.
-  const whole = 'REVISION' in values ? values : standIn('', origin, values);
+  const whole = 'REVISION' in values ? values : standIn('', origin, { then: undefined, ...values });
   return {
     names: () => Object.keys(values),
     get(name) {

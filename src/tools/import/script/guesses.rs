@@ -5,7 +5,10 @@
 use std::sync::LazyLock;
 
 use oxc_ast::AstKind;
-use oxc_ast::ast::{CallExpression, ComputedMemberExpression, ConditionalExpression, Expression, LogicalOperator};
+use oxc_ast::ast::{
+    ArrayExpressionElement, CallExpression, ComputedMemberExpression, ConditionalExpression, Expression,
+    LogicalOperator, VariableDeclarator,
+};
 use oxc_span::{GetSpan, Span};
 use regex::Regex;
 
@@ -37,7 +40,14 @@ pub fn add(tree: &Tree, sites: &Sites, splices: &mut Splices) {
             }
             AstKind::ForOfStatement(repeat) => watcher.repetition(&repeat.right, repeat.body.span()),
             AstKind::ForInStatement(repeat) => watcher.repetition(&repeat.right, repeat.body.span()),
-            AstKind::CallExpression(call) => watcher.for_each(call),
+            AstKind::CallExpression(call) => {
+                watcher.for_each(call);
+                watcher.joined(node, call);
+            }
+            AstKind::VariableDeclarator(variable) => {
+                watcher.flag(variable);
+                watcher.filled_later(variable);
+            }
             AstKind::ComputedMemberExpression(member) => watcher.look_up(node, member),
             _ => {}
         }
@@ -97,6 +107,90 @@ impl Watcher<'_, '_> {
         }
     }
 
+    /// `Object.values`, `Array.from` and a spread make a real list of a stand-in, so its `join` leaves no mark.
+    fn joined(&mut self, node: Node, call: &CallExpression) {
+        if let Expression::StaticMemberExpression(method) = &call.callee
+            && method.property.name == "join"
+            && !self.tree.source(method.object.span()).contains("?.")
+            && let Some(items) = self.listed(&method.object)
+        {
+            self.operands(items, "repeats", &self.receiver(node));
+        }
+    }
+
+    /// What a list was made of, or what gave its length, at the start of a chain of calls.
+    fn listed<'e, 'a>(&self, list: &'e Expression<'a>) -> Option<&'e Expression<'a>> {
+        let (callee, arguments) = match list.get_inner_expression() {
+            Expression::ArrayExpression(array) => {
+                let [ArrayExpressionElement::SpreadElement(spread)] = array.elements.as_slice() else { return None };
+                return self.listed(&spread.argument).or(Some(&spread.argument));
+            }
+            Expression::CallExpression(call) => (&call.callee, &call.arguments),
+            Expression::NewExpression(call) => (&call.callee, &call.arguments),
+            _ => return None,
+        };
+        let name = self.tree.source(callee.span());
+        if !matches!(name, "Array" | "Array.from" | "Object.keys" | "Object.values" | "Object.entries") {
+            let Expression::StaticMemberExpression(method) = callee else { return None };
+            return self.listed(&method.object);
+        }
+        match arguments.first()?.as_expression()? {
+            Expression::ObjectExpression(shape) if name == "Array.from" => {
+                shape.properties.first()?.as_property().filter(|length| !length.shorthand).map(|length| &length.value)
+            }
+            source => Some(source),
+        }
+    }
+
+    /// A comparison makes a real boolean of a stand-in, which a test further on would take for a fact.
+    fn flag(&mut self, variable: &VariableDeclarator) {
+        let (Some(name), Some(value)) = (variable.id.get_identifier_name(), &variable.init) else { return };
+        let is_flag = match value.get_inner_expression() {
+            Expression::BinaryExpression(both) => both.operator.is_equality() || both.operator.is_compare(),
+            Expression::UnaryExpression(unary) => unary.operator.is_not(),
+            Expression::CallExpression(call) => sought(call).is_some(),
+            _ => false,
+        };
+        let is_tested = || {
+            let name = regex::escape(&name);
+            let test = Regex::new(&format!(r"if\s*\(\s*!?\s*{name}\b|\b{name}\s*(\?[^.?]|&&)")).expect("it is valid");
+            test.is_match(self.tree.text)
+        };
+        if is_flag && is_tested() {
+            self.operands(value, "decides", &quoted(&name));
+        }
+    }
+
+    /// An empty text that a download or a state's setter fills is no value to make GLSL of.
+    fn filled_later(&mut self, variable: &VariableDeclarator) {
+        let Some(value) = &variable.init else { return };
+        let Some(name) = variable.id.get_binding_identifiers().first().map(|first| first.name.as_str()) else { return };
+        let is_empty = |text: &Expression| matches!(self.tree.source(text.span()), "''" | "\"\"" | "``");
+        let empty = match value {
+            Expression::CallExpression(call) if self.tree.source(call.callee.span()).ends_with("useState") => {
+                call.arguments.first().and_then(|first| first.as_expression()).filter(|first| is_empty(first))
+            }
+            _ if is_empty(value) && self.is_set_on_arrival(name) => Some(value),
+            _ => None,
+        };
+        if let Some(empty) = empty {
+            self.splices.wrap(empty.span(), "(", &format!(", graft$.later({}))", quoted(name)));
+        }
+    }
+
+    /// Whether a variable is assigned in the callback of a `then` or a `load`, and no hook is set there.
+    fn is_set_on_arrival(&self, name: &str) -> bool {
+        let waits = |node: Node| {
+            let AstKind::CallExpression(call) = self.tree.kind(node) else { return false };
+            let has_site = self.sites.sites.iter().any(|site| call.span.contains_inclusive(self.tree.span(site.node)));
+            matches!(call.callee_name(), Some("then" | "load")) && !has_site
+        };
+        self.tree.nodes().any(|(node, kind)| {
+            let AstKind::AssignmentExpression(assignment) = kind else { return false };
+            self.tree.source(assignment.left.span()) == name && self.tree.ancestors(node).any(waits)
+        })
+    }
+
     /// A table of GLSL, as in `SNIPPETS[kind]`, gives `undefined` for a key that has no real value.
     fn look_up(&mut self, node: Node, member: &ComputedMemberExpression) {
         static TABLE: LazyLock<Regex> =
@@ -125,6 +219,11 @@ impl Watcher<'_, '_> {
             operand if operand.is_literal() => {}
             operand => {
                 self.splices.wrap(operand.span(), &format!("graft$.{probe}(("), &format!("), [{variables}])"));
+                if let Expression::CallExpression(call) = operand
+                    && let Some(sought) = sought(call)
+                {
+                    self.operands(sought, probe, variables);
+                }
                 if let Expression::StaticMemberExpression(member) = operand
                     && !matches!(member.object, Expression::Super(_))
                 {
@@ -163,4 +262,12 @@ impl Watcher<'_, '_> {
         });
         name.flatten().map(|name| quoted(&name)).unwrap_or_default()
     }
+}
+
+/// The argument of a search such as `MODES.includes(mode)` or `/iPad/.test(agent)`.
+fn sought<'e, 'a>(call: &'e CallExpression<'a>) -> Option<&'e Expression<'a>> {
+    if !matches!(call.callee_name(), Some("includes" | "test" | "has")) {
+        return None;
+    }
+    call.arguments.first()?.as_expression()
 }
