@@ -158,7 +158,7 @@ class Interviewer {
     };
     sources.length = 0;
     try {
-      withoutUniforms(body && body.vertex.length + body.fragment.length > LONG_TEXT ? () => withWordSearch(run) : run);
+      withoutUniforms(() => withWordSearch(run));
     } catch (error) {
       if (error !== STOP) throw error;
     }
@@ -187,8 +187,16 @@ function withoutUniforms(run) {
   }
 }
 
-/** Below this many characters, telling words from other patterns costs more than it saves. */
-const LONG_TEXT = 1000;
+const { replace } = String.prototype;
+/** @type {Record<string, boolean>} Whether the source of a pattern is a plain word. */
+const IS_WORD = Object.create(null);
+
+/** @type {(this: string, pattern: any, by: any) => string} */
+function replaceWord(pattern, by) {
+  const source = pattern?.global && !pattern.ignoreCase && pattern.source;
+  const isWord = source && (IS_WORD[source] ??= /^\w+$/.test(source));
+  return isWord ? this.replaceAll(source, by) : replace.call(this, pattern, by);
+}
 
 /**
  * Has `replace` look for a pattern such as `/NUM_DIR_LIGHTS/g` as the word that it is. The result is the same, and the
@@ -197,12 +205,7 @@ const LONG_TEXT = 1000;
  * @param {() => void} run
  */
 function withWordSearch(run) {
-  const { replace } = String.prototype;
-  /** @type {(this: string, pattern: any, by: any) => string} */
-  String.prototype.replace = function (pattern, by) {
-    const isWord = pattern instanceof RegExp && pattern.flags === 'g' && /^\w+$/.test(pattern.source);
-    return isWord ? this.replaceAll(pattern.source, by) : replace.call(this, pattern, by);
-  };
+  String.prototype.replace = replaceWord;
   try {
     run();
   } finally {
