@@ -174,6 +174,14 @@ fn an_effect_sees_its_slots_and_nothing_of_the_library() {
 }
 
 #[test]
+fn a_file_that_an_effect_includes_sees_the_slots_too() {
+    let folder = Folder::with(&[("glow.graft.glsl", "#include \"./tint.glsl\"\n"), ("tint.glsl", "")]);
+    let mut editor = Editor::start(&folder);
+    assert_offers(editor.show("tint.glsl", "void tint( inout Surface s ) { s.‸ }"), &["roughness"], &["kind"]);
+    assert_offers(editor.show("tint.glsl", "float half() { return .‸ }"), &[], &["roughness"]);
+}
+
+#[test]
 fn nothing_is_offered_in_a_comment_in_a_number_or_after_an_operator() {
     let folder = project(&[&after("")], "variants = {}");
     let mut editor = Editor::start(&folder);

@@ -48,7 +48,8 @@ fn the_disk_memory_and_an_overlay_answer_alike() {
 
 #[test]
 fn every_kind_of_answer_is_seen_to_change() {
-    let questions: [(fn(&Files), &str); 4] = [
+    type Ask = fn(&Files);
+    let questions: [(Ask, &str); 4] = [
         (|files| drop(files.bytes(Path::new("app/src/a.glsl"))), "app/src/a.glsl"),
         (|files| drop(files.bytes(Path::new("missing"))), "missing"),
         (|files| drop(files.list(Path::new("app/src"))), "app/src/b.glsl"),

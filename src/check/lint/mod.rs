@@ -1,6 +1,6 @@
 //! Warnings about patches that compile and are probably wrong. One rule to a file.
 //!
-//! Two rules look at every valid program. Those that follow data wait until a material has passed: see [`review`].
+//! Two rules look at every valid program. Those that follow data wait until a material has passed: see [`review()`].
 
 mod analysis;
 mod coverage;

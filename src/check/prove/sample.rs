@@ -61,7 +61,7 @@ pub fn dense(space: &Space, number: u64) -> Point {
         // Some points leave out what their features require, since that is only a hint.
         let alone = super::space::with(&point, axis, choice);
         match set(space, &point, axis, choice) {
-            Some(with_required) if number % 3 != 0 => point = with_required,
+            Some(with_required) if !number.is_multiple_of(3) => point = with_required,
             _ if space.is_possible(&alone) => point = alone,
             _ => {}
         }

@@ -42,8 +42,7 @@ pub fn settable(three: &Three) -> Result<BTreeSet<String>> {
 
 /// Those of `macros` that no variant sets. It stops asking once it has seen them all.
 pub fn unreached(three: &Three, mut macros: BTreeSet<String>) -> Result<Vec<String>> {
-    let surveys: [fn(&[Feature]) -> Vec<Variant>; 2] = [dense_variants, single_variants];
-    for survey in surveys {
+    for survey in [dense_variants, single_variants] {
         for base in BASES {
             if macros.is_empty() {
                 return Ok(Vec::new());

@@ -20,9 +20,12 @@ pub struct UserModules {
     pub entry: Arc<Script>,
     files: Files,
     resolver: Resolver,
-    /// By name, with the script if it has been asked for. The first is the entry.
-    known: Mutex<IndexMap<String, (Location, Option<Arc<Script>>)>>,
+    /// By name. The first is the entry.
+    known: Mutex<IndexMap<String, Known>>,
 }
+
+/// Where a module is, and its script if that has been asked for.
+type Known = (Location, Option<Arc<Script>>);
 
 impl UserModules {
     pub fn new(entry: Script, three: &Path, files: &Files) -> UserModules {

@@ -1,5 +1,7 @@
 //! Sends diagnostics to the editor, and keeps their fixes for when it asks.
 
+#![allow(clippy::mutable_key_type, reason = "the protocol's maps have a `Uri` as their key, whose text never changes")]
+
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};

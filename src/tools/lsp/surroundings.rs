@@ -49,9 +49,12 @@ impl Surroundings {
         if is_lone_effect(path) || project.as_ref().is_some_and(|(project, _)| lists_effect(project, path)) {
             return Surroundings::alone(cursor, true);
         }
+        // A file that a material reads, and whose comments are in none of its programs, is a part of an effect.
+        let is_read = has_ending(path, ".glsl") && project.as_ref().is_some_and(|(_, materials)| !materials.is_empty());
         project
+            .filter(|(project, _)| !project.is_lone_effect())
             .and_then(|(project, materials)| in_project(cursor, project, &materials))
-            .or_else(|| Surroundings::alone(cursor, false))
+            .or_else(|| Surroundings::alone(cursor, is_read))
     }
 
     /// The file, or the string that the cursor is in, with what it includes.

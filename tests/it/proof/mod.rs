@@ -39,7 +39,8 @@ pub fn errors(report: &Value) -> Vec<&Value> {
 
 /// The entries of one of a report's lists that are about the material with this index.
 fn of<'a>(report: &'a Value, list: &str, index: usize) -> Vec<&'a Value> {
-    report[list].as_array().unwrap().iter().filter(|entry| entry["material"] == index.to_string()).collect()
+    let name = index.to_string();
+    report[list].as_array().unwrap().iter().filter(|entry| entry["material"] == name).collect()
 }
 
 fn is_proved(report: &Value, index: usize) -> bool {

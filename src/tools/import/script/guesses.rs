@@ -27,10 +27,10 @@ pub fn add(tree: &Tree, sites: &Sites, splices: &mut Splices) {
             AstKind::IfStatement(choice) => watcher.branch(&choice.test, choice.span),
             AstKind::SwitchStatement(switch) => watcher.branch(&switch.discriminant, switch.span),
             AstKind::ConditionalExpression(choice) => watcher.conditional(node, choice),
-            AstKind::LogicalExpression(both) if both.operator == LogicalOperator::And => {
-                if watcher.is_glsl(&both.right) {
-                    watcher.operands(&both.left, "decides", &watcher.receiver(node));
-                }
+            AstKind::LogicalExpression(both)
+                if both.operator == LogicalOperator::And && watcher.is_glsl(&both.right) =>
+            {
+                watcher.operands(&both.left, "decides", &watcher.receiver(node));
             }
             AstKind::ForStatement(repeat) => {
                 if let Some(test) = &repeat.test {

@@ -115,10 +115,13 @@ impl Sites {
                     self.add_assignment(tree, node, field.key.span(), value, None);
                 }
             }
-            AstKind::MethodDefinition(method) if is_named(&method.key, HOOK) && method.value.body.is_some() => {
-                if method.kind == MethodDefinitionKind::Method && !method.r#static {
-                    self.add(tree, SiteKind::Method, node, method.key.span());
-                }
+            AstKind::MethodDefinition(method)
+                if is_named(&method.key, HOOK)
+                    && method.value.body.is_some()
+                    && method.kind == MethodDefinitionKind::Method
+                    && !method.r#static =>
+            {
+                self.add(tree, SiteKind::Method, node, method.key.span());
             }
             AstKind::JSXAttribute(attribute) if attribute.is_identifier(HOOK) => {
                 if let Some(JSXAttributeValue::ExpressionContainer(container)) = &attribute.value
@@ -127,10 +130,11 @@ impl Sites {
                     self.add_assignment(tree, node, attribute.name.span(), value, None);
                 }
             }
-            AstKind::CallExpression(call) if call.callee.is_specific_member_access("Object", "assign") => {
-                if call.arguments.first().is_some_and(|target| names_library(tree.source(target.span()))) {
-                    self.add(tree, SiteKind::Chunk, node, call.callee.span());
-                }
+            AstKind::CallExpression(call)
+                if call.callee.is_specific_member_access("Object", "assign")
+                    && call.arguments.first().is_some_and(|target| names_library(tree.source(target.span()))) =>
+            {
+                self.add(tree, SiteKind::Chunk, node, call.callee.span());
             }
             AstKind::ObjectProperty(property) if has_pairs && is_named(&property.key, "baseMaterial") => {
                 self.add(tree, SiteKind::Pair, node, property.key.span()).value = Some(tree.span(tree.parent(node)));
