@@ -26,7 +26,7 @@ impl Guess {
         spellings.extend(candidates.into_iter().filter(is_rival).take(MOST_RIVALS));
         // `noise3` is another function than `noise2`, and no slip.
         let has_same_digits = name.matches(|c: char| c.is_ascii_digit()).eq(best.matches(|c: char| c.is_ascii_digit()));
-        let is_sure = spellings.len() == 1 && has_same_digits;
+        let is_sure = spellings.len() == 1 && has_same_digits && !are_siblings(name, best);
         Some(Guess { name: name.to_owned(), spellings: spellings.into_iter().map(String::from).collect(), is_sure })
     }
 
@@ -46,6 +46,22 @@ impl Guess {
     /// One fix for each spelling, which puts it at all of these places.
     pub fn fixes<Place: Clone>(&self, places: &[Place]) -> Vec<Fix<Place>> {
         self.spellings.iter().map(|spelling| Fix::writing(spelling, places).safe_if(self.is_sure)).collect()
+    }
+}
+
+/// Whether two names differ as those of a pair do: `colorA` and `colorB`, `scale_x` and `scale_y`, `minY` and `maxY`.
+fn are_siblings(name: &str, other: &str) -> bool {
+    let start = name.bytes().zip(other.bytes()).take_while(|(a, b)| a == b).count();
+    let (front, ours, theirs) = (&name.as_bytes()[..start], &name.as_bytes()[start..], &other.as_bytes()[start..]);
+    let end = ours.iter().rev().zip(theirs.iter().rev()).take_while(|(a, b)| a == b).count();
+    match [&ours[..ours.len() - end], &theirs[..theirs.len() - end]] {
+        [b"in", b"ax"] | [b"ax", b"in"] | [b"IN", b"AX"] | [b"AX", b"IN"] => true,
+        [[one], [another]] if one.eq_ignore_ascii_case(another) => false,
+        [[letter], [_]] | [[letter], []] if letter.is_ascii_uppercase() => {
+            !front.last().is_some_and(u8::is_ascii_uppercase)
+        }
+        [[_], [_]] => end == 0 && front.ends_with(b"_"),
+        _ => false,
     }
 }
 
@@ -168,6 +184,11 @@ mod tests {
         }
         for name in ["tintC", "noise3", "mux", "diffuseColorOfMine"] {
             assert!(!guess(name).is_sure, "{name}");
+        }
+        for (name, sibling) in
+            [("colorB", "colorA"), ("colorB", "color"), ("size_y", "size_x"), ("maxHeight", "minHeight")]
+        {
+            assert!(!Guess::new(name, [sibling]).unwrap().is_sure, "{name}");
         }
         assert_eq!(guess("tintC").help(), "did you mean `tintA` or `tintB`?");
     }

@@ -25,9 +25,10 @@ pub fn watch(session: &Session, build: impl Fn() -> ExitCode) -> Result<ExitCode
     let fault = |error: notify::Error| Diagnostic::new(Code::Io, format!("cannot watch for changes: {error}"));
     let (sender, events) = mpsc::channel();
     let mut watcher = notify::recommended_watcher(sender).map_err(fault)?;
+    let home = std::env::current_dir().map_err(|error| fault(error.into()))?;
     loop {
         build();
-        watch_folders(&mut watcher, session).map_err(fault)?;
+        watch_folders(&mut watcher, session, &home).map_err(fault)?;
         print::say("watching for changes");
         let inputs = session.inputs();
         while !session.has_changed() {
@@ -35,18 +36,27 @@ pub fn watch(session: &Session, build: impl Fn() -> ExitCode) -> Result<ExitCode
             if !wait(&events).is_disjoint(&inputs) {
                 break;
             }
-            watch_folders(&mut watcher, session).map_err(fault)?;
+            watch_folders(&mut watcher, session, &home).map_err(fault)?;
         }
         session.refresh();
     }
 }
 
 /// Folders are watched and not files, since an atomic save puts a new file in the old one's place.
-fn watch_folders(watcher: &mut RecommendedWatcher, session: &Session) -> notify::Result<()> {
+fn watch_folders(watcher: &mut RecommendedWatcher, session: &Session, home: &Path) -> notify::Result<()> {
     let mut watched = BTreeSet::new();
     loop {
         // A folder that came or went meanwhile sent no event, so this goes on until the set stands still.
-        let folders = nearest_folders(session);
+        let folders = match std::env::set_current_dir(home) {
+            // That was no change, unless the current folder has been removed and made again.
+            Ok(()) => nearest_folders(session),
+            Err(_) => home
+                .ancestors()
+                .find(|folder| session.files.fork().is_folder(folder))
+                .map(Path::to_owned)
+                .into_iter()
+                .collect(),
+        };
         if folders == watched {
             return Ok(());
         }

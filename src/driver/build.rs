@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
-use super::output::{Mode, Output};
+use super::output::{Mode, Output, made_in};
 use super::{Checked, Report};
 use crate::base::diagnostic::{Code, Diagnostic, Error, Result};
 use crate::base::files::Files;
 use crate::check::CheckedMaterial;
 use crate::emit::{self, Emitted, Manifest, ModuleEntry};
-use crate::project::Project;
+use crate::project::{self, Project};
 
 #[derive(Clone, Debug)]
 pub struct Build {
@@ -36,6 +36,23 @@ impl Build {
             }
         }
         Ok(())
+    }
+
+    /// Refuses lone effects whose build would take the place of that of the project in the current folder.
+    pub(super) fn spare_the_project(&self, effects: &[&Project], files: &Files) -> Result<()> {
+        let (Some(first), None, Mode::Write) = (effects.first(), &self.out, self.mode) else { return Ok(()) };
+        let Ok(project) = Project::read(Path::new(project::FILE_NAME), &files.fork()) else { return Ok(()) };
+        let built = made_in(&first.out());
+        let is_built = |name: &str| {
+            built.iter().any(|path| path.strip_prefix(name).is_some_and(|rest| rest.starts_with(['/', '.'])))
+        };
+        let is_rebuilt = |name: &str| effects.iter().flat_map(|effect| effect.material_names()).any(|own| own == name);
+        let Some(lost) = project.material_names().find(|name| is_built(name) && !is_rebuilt(name)) else {
+            return Ok(());
+        };
+        let message = format!("this would remove the project's `{lost}` from `{}`", first.out().display());
+        let help = "add the effect to the project, choose another folder with `--out`, or go ahead with `--force`";
+        Err(Diagnostic::new(Code::WouldOverwrite, message).help(help).into())
     }
 
     /// Writes or verifies what has passed, and adds to the report how that went.

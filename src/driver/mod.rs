@@ -85,7 +85,8 @@ impl Session {
                 if !shaders.is_empty() || !effects.is_empty() {
                     folders.push(shader_files::OUT.into());
                 }
-                if let Err(error) = build.keep_apart(&folders, &self.files).and(build::require_own_names(&effects)) {
+                let vetted = build.keep_apart(&folders, &self.files).and(build::require_own_names(&effects));
+                if let Err(error) = vetted.and(build.spare_the_project(&effects, &self.files)) {
                     return Report { diagnostics: error.diagnostics, ..Report::default() };
                 }
             }

@@ -66,6 +66,13 @@ fn what_cannot_run_there_is_refused_with_what_to_do() {
         ("base = 'basic'\npatches = ['it.toml']", "", 188, "shadergraft.toml", "write it as an effect"),
         (mesh, RIPPLE, 160, "shadergraft.toml", "upgrade three.js"),
         (points, "void vertex( inout Vertex v ) { v.pointSize *= 2.0; }", 188, "it.glsl", "instanced quads"),
+        (
+            mesh,
+            "attribute vec3 target;\nvoid vertex( inout Vertex v ) { v.position = target; }",
+            188,
+            "it.glsl",
+            "rename",
+        ),
         (mesh, "attribute mat2 a;\nvoid vertex( inout Vertex v ) { v.uv *= a; }", 188, "it.glsl", "each column"),
         (
             mesh,

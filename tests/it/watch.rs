@@ -112,3 +112,17 @@ fn it_follows_a_package_that_is_linked_anew() {
     link(160);
     watch.until("three 0.160");
 }
+
+#[test]
+fn it_survives_the_loss_of_the_current_folder() {
+    let folder = project(&[&dim("0.5")], "");
+    let settings = folder.read("shadergraft.toml");
+    let watch = Watch::start(&folder);
+    watch.until("built");
+    std::fs::remove_dir_all(folder.path()).unwrap();
+    watch.until("error");
+    folder.write("0.toml", dim("0.25"));
+    folder.write("shadergraft.toml", settings);
+    watch.until("built");
+    assert!(folder.read("dist/it/phong.frag").contains("0.25"));
+}

@@ -2,13 +2,16 @@
 
 use crate::check::program::Program;
 use crate::glsl::Place;
+use crate::patch::effect::unmask;
 
 /// How many names a line shows.
 const SHOWN: usize = 12;
 
 /// `takers` has each declaration's name, share and place.
 pub fn explain(resource: &str, takers: &[(String, u64, Place)], program: &Program) -> Vec<String> {
-    let (ours, theirs): (Vec<_>, Vec<_>) = takers.iter().partition(|(.., place)| program.origin(place).is_users());
+    // The varyings behind the fields that an effect reads are its own doing.
+    let is_ours = |(name, _, place): &&(String, u64, Place)| program.origin(place).is_users() || unmask(name) != *name;
+    let (ours, theirs): (Vec<_>, Vec<_>) = takers.iter().partition(is_ours);
     let library = format!("{} takes", program.graft.catalog.library.name());
     let mut help = Vec::new();
     for (who, mut takers) in [(library.as_str(), theirs), ("your code takes", ours)] {

@@ -206,7 +206,7 @@ impl<'a> Output<'a> {
 }
 
 /// The files that the build in a folder made.
-fn made_in(folder: &Path) -> BTreeSet<String> {
+pub(super) fn made_in(folder: &Path) -> BTreeSet<String> {
     let written = fs::read(folder.join(manifest::FILE_NAME)).ok().and_then(|bytes| manifest::parse(&bytes));
     written.as_ref().map(manifest::files).unwrap_or_default()
 }

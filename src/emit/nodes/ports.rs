@@ -45,6 +45,15 @@ impl<'a> Ports<'a> {
                         Diagnostic::new(Code::Untranslatable, "WebGPURenderer has no attribute that is a matrix");
                     return Err(fault.at(variable.span.clone()).help("declare one attribute for each column").into());
                 }
+                // three.js writes an attribute's name into its WGSL as it is.
+                Role::Attribute if naga::keywords::wgsl::RESERVED.contains(&variable.name.as_str()) => {
+                    let fault =
+                        Diagnostic::new(Code::Untranslatable, format!("`{}` is reserved in WGSL", variable.name));
+                    return Err(fault
+                        .at(variable.span.clone())
+                        .help("rename the attribute, in the geometry too")
+                        .into());
+                }
                 Role::Attribute => ports.input("attribute", &variable.name, global),
                 Role::Predefined => ports.input("predefined", &variable.name, global),
                 Role::Varying { flat } if Stage::ALL.iter().all(|it| ports.global(*it, variable).is_some()) => {

@@ -95,6 +95,20 @@ impl Effect {
     /// Reads effect `number`, counted from 1, of the material whose private names have the prefix `shared`.
     pub fn read(
         source: Arc<Source>,
+        place: (&Prefix, usize),
+        parameters: &[Parameter],
+        files: &Files,
+    ) -> Result<Effect> {
+        // What a glslify module declares has another name from the start.
+        let as_written = |diagnostics: Vec<Diagnostic>| diagnostics.into_iter().map(unmasked).collect();
+        match Effect::read_masked(source, place, parameters, files) {
+            Ok(effect) => Ok(Effect { warnings: as_written(effect.warnings), ..effect }),
+            Err(error) => Err(crate::Error { diagnostics: as_written(error.diagnostics) }),
+        }
+    }
+
+    fn read_masked(
+        source: Arc<Source>,
         (shared, number): (&Prefix, usize),
         parameters: &[Parameter],
         files: &Files,

@@ -45,7 +45,10 @@ impl Prefix {
 /// A message with each name as the user wrote it.
 pub fn unmask(message: &str) -> String {
     static PREFIX: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?-u:\b)fx[0-9a-f]{6}(?:e[0-9]+)?_[0-9]?").unwrap());
+    // The varying `sg_vUv` carries the field `uv`.
+    static INPUT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?-u:\b)sg_v([A-Z])").unwrap());
     let unprefixed: Cow<str> = PREFIX.replace_all(message, "");
+    let unprefixed = INPUT.replace_all(&unprefixed, |found: &regex::Captures| found[1].to_lowercase());
     let message = include::unmask(&unprefixed).into_owned();
     COUNTS.iter().fold(message, |message, (count, broken)| message.replace(broken, count))
 }

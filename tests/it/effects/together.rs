@@ -22,6 +22,17 @@ fn lone_effects_are_built_as_one() {
 }
 
 #[test]
+fn a_lone_effect_does_not_replace_the_build_of_a_project() {
+    let folder = mixed("", RED, ["patch.toml", "effect.glsl"]);
+    folder.write("a.graft.glsl", RED);
+    folder.run(["build"]).succeeds();
+    let built = folder.snapshot("dist");
+    assert!(folder.run(["build", "a.graft.glsl"]).stderr.contains("would remove the project's `it`"));
+    assert_eq!(folder.snapshot("dist"), built);
+    folder.run(["build", "a.graft.glsl", "--force"]).succeeds();
+}
+
+#[test]
 fn a_uniform_is_shared_with_a_patch_in_either_order() {
     let effect = "uniform float time;\nvoid surface( inout Surface s ) { s.color.r = time; }";
     for order in [["patch.toml", "effect.glsl"], ["effect.glsl", "patch.toml"]] {

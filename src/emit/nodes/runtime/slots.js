@@ -147,7 +147,10 @@ export class Slots {
   }
 
   normal() {
-    return this.builder.object.isMesh ? viewToWorld(TSL.normalView) : towardsCamera();
+    const { object, geometry } = this.builder;
+    // A lit material works out flat normals where the geometry has none.
+    const hasNormal = object.isMesh && (geometry.hasAttribute('normal') || !this.material.isMeshBasicNodeMaterial);
+    return hasNormal ? viewToWorld(TSL.normalView) : towardsCamera();
   }
 
   surface() {
@@ -161,12 +164,14 @@ export class Slots {
       roughness: () => TSL.float(isStandard ? (material.roughnessNode ?? TSL.materialRoughness) : 1),
       metalness: () => TSL.float(isStandard ? (material.metalnessNode ?? TSL.materialMetalness) : 0),
     });
-    // On WebGL, a material that shows its normals has no colour but its alpha.
-    if (color) TSL.diffuseColor.assign(material.isMeshNormalNodeMaterial ? TSL.vec4(TSL.diffuseColor.rgb, color.a) : color);
     if (normal && builder.object.isMesh) {
       TSL.normalView.assign(TSL.cameraViewMatrix.mul(TSL.vec4(normal, 0)).xyz.normalize());
       TSL.normalWorld.assign(normal);
     }
+    // This material has made its colour of the normal already.
+    if (normal && material.isMeshNormalNodeMaterial) material.setupDiffuseColor(builder);
+    // On WebGL, a material that shows its normals has no colour but its alpha.
+    if (color) TSL.diffuseColor.assign(material.isMeshNormalNodeMaterial ? TSL.vec4(TSL.diffuseColor.rgb, color.a) : color);
     for (const [name, value] of Object.entries(others)) override(`${name}Node`, value);
   }
 
