@@ -16,7 +16,9 @@ use crate::project::Material;
 /// How far a check goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Depth {
-    /// The listed variants, with no second opinion from the library. For an answer while the user types.
+    /// As [`Depth::Quick`], and on one base if the material names none. For an answer while the user types.
+    Glance,
+    /// The listed variants, with no second opinion from the library. For a module after a save.
     Quick,
     /// The listed variants.
     Listed,
@@ -55,6 +57,8 @@ pub fn check_material<'a>(
     unchecked: &mut UncheckedCode,
 ) -> Outcome<'a> {
     let mut outcome = Outcome::default();
+    let is_narrowed = depth == Depth::Glance && material.kinds.is_empty();
+    let material = &if is_narrowed { Arc::new(on_first_base(material, catalog)) } else { material.clone() };
     let listed = material.listed_variants();
     let mut grafts = Vec::new();
     for graft in Graft::all(catalog, material) {
@@ -64,7 +68,7 @@ pub fn check_material<'a>(
         }
     }
     if let Some(first) = grafts.first()
-        && depth != Depth::Quick
+        && !matches!(depth, Depth::Glance | Depth::Quick)
     {
         outcome.diagnostics.extend(compare_with_library(first, &listed[0]));
     }
@@ -99,7 +103,7 @@ pub fn check_material<'a>(
         array_lengths.merge(checked.array_lengths);
     }
 
-    outcome.diagnostics.extend(effect_warnings(material, &grafts));
+    outcome.diagnostics.extend(effect_warnings(material, &grafts, is_narrowed));
 
     let has_passed = !outcome.diagnostics.iter().any(Diagnostic::is_error);
     let is_whole = has_passed && (is_swept || material.variants.is_some());
@@ -114,6 +118,12 @@ pub fn check_material<'a>(
         outcome.checked = Some(CheckedMaterial { grafts, listed, array_lengths, checker: checker.clone() });
     }
     outcome
+}
+
+fn on_first_base(material: &Material, catalog: &Catalog) -> Material {
+    let mut material = material.clone().on(&*catalog.library);
+    material.kinds.truncate(1);
+    material
 }
 
 impl CheckedMaterial<'_> {
@@ -147,7 +157,7 @@ impl CheckedMaterial<'_> {
 }
 
 /// What each effect has earned on its own, its parts that do nothing on any base, and holes that its shadow lacks.
-fn effect_warnings(material: &Material, grafts: &[Graft]) -> Vec<Diagnostic> {
+fn effect_warnings(material: &Material, grafts: &[Graft], has_other_bases: bool) -> Vec<Diagnostic> {
     let colors: Vec<_> = grafts.iter().filter(|graft| graft.subject.pass == Pass::Color).collect();
     let sites: Vec<_> = colors.iter().flat_map(|graft| &graft.site).collect();
     let bases = match colors.as_slice() {
@@ -157,7 +167,7 @@ fn effect_warnings(material: &Material, grafts: &[Graft]) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
     for effect in material.patches.effects() {
         warnings.extend(effect.warnings.iter().cloned());
-        if !sites.is_empty() {
+        if !sites.is_empty() && !has_other_bases {
             warnings.extend(idle_parts(effect, &sites, &bases));
         }
     }

@@ -77,7 +77,7 @@ impl<'a> Run<'a, '_> {
     fn check_one(&mut self, material: Material, catalog: &Catalog, checker: &Arc<Checker<'a>>) -> Outcome<'a> {
         let is_build = self.job.build.is_some();
         let depth = if self.job.is_quick {
-            Depth::Quick
+            if is_build { Depth::Quick } else { Depth::Glance }
         } else if self.job.sweep || (!is_build && material.variants.is_none()) {
             Depth::Swept
         } else {

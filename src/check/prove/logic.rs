@@ -264,7 +264,8 @@ impl Solver {
     }
 
     fn both(&mut self, left: Lit, right: Lit) -> Lit {
-        let both = Lit::new(self.sat.new_var_default(), true);
+        // Its operands decide it, so the solver need never choose it, which would take most of its time.
+        let both = Lit::new(self.sat.new_var(lbool::UNDEF, false), true);
         for mut clause in [vec![!both, left], vec![!both, right], vec![both, !left, !right]] {
             self.sat.add_clause_reuse(&mut clause);
         }
