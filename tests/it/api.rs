@@ -47,14 +47,14 @@ fn a_project_in_memory_does_not_see_the_disk() {
 
 #[test]
 fn a_diagnostic_is_data_and_the_same_as_the_commands() {
-    let slip = PATCH.replace("*= tint", "*= tnit");
+    let slip = PATCH.replace("*= tint", "*= tin");
     let files = [("shadergraft.toml", PROJECT), ("fx/tint.toml", &slip)];
     let error = Project::from_texts(files).unwrap().check().unwrap_err();
     let diagnostic = error.diagnostics().next().unwrap();
     assert_eq!((diagnostic.code(), diagnostic.severity()), ("undeclared", Severity::Error));
     assert_eq!((diagnostic.material(), diagnostic.stage()), (Some("it"), Some(Stage::Fragment)));
     let position = diagnostic.position().unwrap();
-    assert_eq!((&*position.file, position.line, position.column, position.end_column), ("fx/tint.toml", 6, 30, 34));
+    assert_eq!((&*position.file, position.line, position.column, position.end_column), ("fx/tint.toml", 6, 30, 33));
     assert_eq!(diagnostic.fixes().next().unwrap().edits, [(position, "tint".to_owned())]);
 
     let printed = Folder::with(&files).run(["check", "--format", "json"]).exits(1).diagnostics();

@@ -36,7 +36,7 @@ fn every_variant_compiles() {
     // A fault of the library is only a note, so the exit status would not show one.
     assert_eq!(report["diagnostics"], serde_json::json!([]));
     for base in report["coverage"].as_array().unwrap() {
-        assert!(base["proved"] == true && base["programs"].as_u64().unwrap() > 1, "{base}");
+        assert!(base["proved"] == true && base["programs"].as_u64().unwrap() >= 4, "{base}");
     }
 }
 
