@@ -1,5 +1,6 @@
 // A scratch app with the npm package installed, and a page that shows it. `SHADERGRAFT_BINARY` names the binary.
 
+import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
 import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
 import { rmSync, symlinkSync, writeFileSync } from 'node:fs';
@@ -85,11 +86,22 @@ export class App {
     const server = await createServer({ ...options, server: { host: '127.0.0.1', port: 0 } });
     try {
       await server.listen();
+      const scanned = await dependenciesOf(server);
       await withTab(server.resolvedUrls.local[0] + path, use);
+      // For one that its scan has missed, Vite may reload the page at any moment, and the test would fail by chance.
+      const missed = (await dependenciesOf(server)).filter((name) => !scanned.includes(name));
+      assert.deepEqual(missed, [], `list these in \`optimizeDeps.include\`: ${missed}`);
     } finally {
       await server.close();
     }
   }
+}
+
+/** The packages that Vite bundles for the page, as far as it knows them. */
+async function dependenciesOf(server) {
+  const optimizer = server.environments.client.depsOptimizer;
+  await optimizer.scanProcessing;
+  return Object.keys({ ...optimizer.metadata.optimized, ...optimizer.metadata.discovered });
 }
 
 async function withTab(url, use) {

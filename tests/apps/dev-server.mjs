@@ -121,6 +121,7 @@ test('an effect that has never compiled shows its error, and the page starts onc
 
 test('<Graft> follows its props and children, under strict mode and Suspense', async () => {
   const app = new App('tests/apps/plugin');
+  const config = { plugins: [(await app.plugin('vite'))()], optimizeDeps: { include: ['react/jsx-dev-runtime'] } };
   await app.serve('react.html', async (tab) => {
     const set = (props) => tab.page.evaluate((props) => window.set(props), props);
     await tab.shows('555', '222', '000');
@@ -144,6 +145,6 @@ test('<Graft> follows its props and children, under strict mode and Suspense', a
     await tab.shows('444', '444', '400');
     await set({ isGone: true });
     await tab.shows('555', '555', '500');
-    assert.deepEqual(tab.errors, []);
-  }, { plugins: [(await app.plugin('vite'))()] });
+    assert.deepEqual([tab.loads, tab.errors], [1, []]);
+  }, config);
 });

@@ -128,6 +128,8 @@ fn stopping_the_launcher_stops_the_binary(workspace: &Folder) {
 fn tool(folder: &Folder, part: &str, program: &str) -> Command {
     let mut command = Command::new(if program.contains('/') { folder.join(program) } else { program.into() });
     command.current_dir(folder.join(part)).env("npm_config_cache", folder.join("cache"));
+    // The launcher would run that one, and not the package's.
+    command.env_remove("SHADERGRAFT_BINARY");
     let settings = [("offline", "true"), ("audit", "false"), ("update_notifier", "false")];
     command.envs(settings.map(|(name, value)| (format!("npm_config_{name}"), value)));
     command
