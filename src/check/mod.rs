@@ -61,8 +61,7 @@ fn check(graft: &Graft, listed: &[Variant], sweep: bool, checker: &Checker, cove
         trials.run(&grounds, Origin::Swept);
     } else if is_shadow && trials.programs.load(Ordering::Relaxed) == 0 {
         // The emitted module brings the shadow programs, so they never go unchecked.
-        let has_program = |variant: &Variant| graft.setups(variant).is_ok_and(|setups| !setups.is_empty());
-        let first = grounds.iter().position(has_program).unwrap_or(0);
+        let first = grounds.iter().position(|ground| graft.has_program(ground)).unwrap_or(0);
         trials.run(&grounds[first..=first], Origin::Swept);
     }
     let proof = (sweep && !trials.has_listed_errors()).then(|| prove::prove(&trials, listed));

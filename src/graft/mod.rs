@@ -144,6 +144,10 @@ impl Graft {
         Ok(setups.into_iter().map(|setup| self.with_raw_defines(setup, &variant.defines)).collect())
     }
 
+    pub fn has_program(&self, variant: &Variant) -> bool {
+        self.setups(variant).is_ok_and(|setups| !setups.is_empty())
+    }
+
     /// A library gives a raw shader no prefix, so a variant's defines become one.
     pub fn with_raw_defines(&self, mut setup: Setup, defines: &Settings) -> Setup {
         if is_raw(&self.subject.kind, self.subject.pass) {

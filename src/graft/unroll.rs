@@ -12,6 +12,8 @@ use crate::base::stage::Stage;
 use crate::base::traced::Traced;
 use crate::library::Unrolling;
 
+const LOOP_INDEX: &str = "UNROLLED_LOOP_INDEX";
+
 /// The runs of capitals, digits and `_` that have an `_` between capitals. A library replaces its counts
 /// as substrings, so each replacement falls inside one of these.
 pub fn count_words(text: &str) -> Vec<Range<usize>> {
@@ -48,26 +50,48 @@ struct OpenCounts<'a> {
     guard: &'a str,
 }
 
+/// A stage's body for all counts at once.
+#[derive(Default)]
+pub struct OpenBody {
+    pub text: Traced,
+    /// The offset at which a prefix goes.
+    pub prefix_at: usize,
+    /// Each word that has [`LOOP_INDEX`] as a part, in a loop that a count bounds.
+    pub pasted: Vec<String>,
+}
+
+impl OpenBody {
+    /// The greatest index at which a pasted word is one that `text` has.
+    pub fn greatest_pasted(&self, text: &str) -> Option<usize> {
+        let indices = self.pasted.iter().filter_map(|word| {
+            let spelt = pattern(&format!(r"\b{}\b", word.replace(LOOP_INDEX, r"(\d+)")));
+            spelt.captures_iter(text).filter_map(|found| found[1].parse().ok()).max()
+        });
+        indices.max()
+    }
+}
+
 impl Graft {
-    /// A stage's body for all counts at once, and the offset in it at which a prefix goes. See [`OpenCounts`].
+    /// See [`OpenCounts`].
     pub fn open_body(
         &self,
         stage: Stage,
         unrolling: Unrolling,
         most: &dyn Fn(&str) -> Option<usize>,
         guard: &str,
-    ) -> Result<(Traced, usize)> {
-        let body = unroll_with(self.body[stage].clone(), unrolling, OpenCounts { most, guard })?;
-        let at = if is_raw(&self.subject.kind, self.subject.pass) { self.after_raw_defines(&body) } else { 0 };
-        Ok((body, at))
+    ) -> Result<OpenBody> {
+        let mut pasted = Vec::new();
+        let text = unroll_with(self.body[stage].clone(), unrolling, OpenCounts { most, guard }, &mut pasted)?;
+        let prefix_at = if is_raw(&self.subject.kind, self.subject.pass) { self.after_raw_defines(&text) } else { 0 };
+        Ok(OpenBody { text, prefix_at, pasted })
     }
 }
 
 pub fn unroll(body: Traced, unrolling: Unrolling) -> Result<Traced> {
-    unroll_with(body, unrolling, OpenCounts { most: &|_| None, guard: "" })
+    unroll_with(body, unrolling, OpenCounts { most: &|_| None, guard: "" }, &mut Vec::new())
 }
 
-fn unroll_with(mut body: Traced, unrolling: Unrolling, counts: OpenCounts) -> Result<Traced> {
+fn unroll_with(mut body: Traced, unrolling: Unrolling, counts: OpenCounts, pasted: &mut Vec<String>) -> Result<Traced> {
     const EXACT_HEAD: &str = r"for \( int i = ([0-9A-Z_]+); i < ([0-9A-Z_]+); i \+\+ \) \{";
     const ANY_HEAD: &str = r"for *\( *int +i *= *([0-9A-Z_]+) *; *i *< *([0-9A-Z_]+) *; *i *\+\+ *\) *\{";
     fn marked(head: &str) -> Regex {
@@ -81,10 +105,10 @@ fn unroll_with(mut body: Traced, unrolling: Unrolling, counts: OpenCounts) -> Re
 
     if unrolling.marked_end {
         let head = if unrolling.any_spacing { &MARKED } else { &MARKED_EXACTLY };
-        body = unroll_matches(&body, head, &END, unrolling, counts)?;
+        body = unroll_matches(&body, head, &END, unrolling, counts, pasted)?;
     }
     if unrolling.unmarked_end {
-        body = unroll_matches(&body, &UNMARKED, &BRACE, unrolling, counts)?;
+        body = unroll_matches(&body, &UNMARKED, &BRACE, unrolling, counts, pasted)?;
     }
     Ok(body)
 }
@@ -95,8 +119,9 @@ fn unroll_matches(
     tail: &Regex,
     unrolling: Unrolling,
     counts: OpenCounts,
+    pasted: &mut Vec<String>,
 ) -> Result<Traced> {
-    static INDEX: LazyLock<Regex> = LazyLock::new(|| pattern(r"\[\s*i\s*\]|UNROLLED_LOOP_INDEX"));
+    static INDEX: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"\[\s*i\s*\]|{LOOP_INDEX}")));
     let (mut result, mut copied, mut searched) = (Traced::default(), 0, 0);
     while let Some(found) = head.captures_at(body, searched) {
         let (head, bounds) = (found.get_match().range(), found.extract::<2>().1);
@@ -118,11 +143,18 @@ fn unroll_matches(
         let uses: Vec<_> = INDEX
             .find_iter(&body[inside.clone()])
             .filter(|index| match index.as_str() {
-                "UNROLLED_LOOP_INDEX" => unrolling.index_macro,
+                LOOP_INDEX => unrolling.index_macro,
                 subscript => unrolling.any_spacing || subscript == "[ i ]",
             })
             .map(|index| inside.start + index.start()..inside.start + index.end())
             .collect();
+        if is_guarded && unrolling.index_macro {
+            let words = body[inside.clone()].split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+            let is_pasted = |word: &&str| {
+                word.contains(LOOP_INDEX) && !word.starts_with(LOOP_INDEX) && !word.starts_with(char::is_numeric)
+            };
+            pasted.extend(words.filter(is_pasted).map(String::from));
+        }
         result.push_part(body, copied..head.start);
         let origin = body.origin(head).expect("a match is not empty");
         for iteration in first..end {

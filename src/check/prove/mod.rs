@@ -116,7 +116,7 @@ fn run(trials: &Trials, listed: &[Variant], proof: &mut Proof) -> Result<(), Unp
 /// A listed variant that has a program, or if there is none, one that differs from a listed one in one feature.
 fn ground(graft: &Graft, listed: &[Variant], features: &[Feature]) -> Option<Variant> {
     let reaching = |variant: &Variant| graft.subject.pass.reached_by(variant.clone());
-    let has_program = |variant: &Variant| graft.setups(variant).is_ok_and(|setups| !setups.is_empty());
+    let has_program = |variant: &Variant| graft.has_program(variant);
     listed.iter().map(reaching).find(has_program).or_else(|| {
         let has_shadows = |variant: &&Variant| {
             ["shadows", "shadowMapEnabled"].iter().all(|key| variant.features.get(*key).is_none_or(Setting::is_on))

@@ -63,7 +63,7 @@ impl Obligations {
         if !removes_a_macro_elsewhere(survey, baseline) {
             patched.checks.retain(|check| check.is_users || !known.contains(&check.identity()));
         }
-        let greatest = patched.checks.iter().map(|check| check.indexed_length).fold(patched.reach, usize::max);
+        let greatest = patched.checks.iter().map(|check| check.reach).fold(patched.reach, usize::max);
         let mut obligations = Obligations {
             languages: survey.facts.languages(&mut logic),
             logic,
@@ -141,7 +141,8 @@ fn shader(
     };
     let graft = if is_stock { baseline.stock.as_ref().map(|(stock, _)| *stock) } else { Some(survey.graft) };
     let body = graft.map(|graft| graft.open_body(stage, baseline.setup.unrolling, &most, ITERATION_GUARD));
-    let (body, at) = body.transpose()?.unwrap_or_default();
+    let open = body.transpose()?.unwrap_or_default();
+    let (body, at) = (&open.text, open.prefix_at);
 
     let mut guards = Vec::new();
     let predefined = survey.facts.predefined(logic, &mut guards);
@@ -149,10 +150,13 @@ fn shader(
     let prefix = instead + &survey.facts.prefix(stage, &without, logic, &mut guards);
     let generated = |text: &str| Source::new("<prefix>", text, Owner::Generated).whole();
     let mut text = Traced::from(&generated(&predefined));
-    text.push_part(&body, 0..at);
+    text.push_part(body, 0..at);
     text.push_span(&generated(&prefix));
-    text.push_part(&body, at..body.len());
-    Ok(Shader { stage, text: join_lines(text), guards, is_stock })
+    text.push_part(body, at..body.len());
+    // The first pasted name that nothing spells comes in the iteration after the last that something does.
+    let last_spelt = [&*survey.graft.body[stage], &prefix].map(|text| open.greatest_pasted(text)).into_iter().max();
+    let reach = last_spelt.flatten().map_or(0, |index| index.saturating_add(1));
+    Ok(Shader { stage, text: join_lines(text), guards, is_stock, reach })
 }
 
 /// The macros that the patches' `[defines]` add to a prefix, and the lines of the library's that they replace.

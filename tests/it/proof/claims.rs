@@ -244,3 +244,33 @@ fn a_count_that_the_prefix_defines_raises_the_bound_too() {
     let counts: Vec<_> = errors(&report).iter().map(|error| &error["variant"]["morphTargetsCount"]).collect();
     assert_eq!(counts, [9, 7]);
 }
+
+#[test]
+fn labels_offsets_and_pasted_names_raise_the_bound() {
+    let switch = |label: &str| {
+        format!("switch ( int( opacity ) ) {{ case {label}: diffuseColor.r = 0.0; break; | case 8: break; }}")
+    };
+    let unrolled = |end: &str| {
+        format!(
+            "float w0 = 0.1, w1 = 0.2, w2 = 0.3, w3 = 0.4, w4 = 0.5, w5 = 0.6; | #pragma unroll_loop_start | \
+             for ( int i = 0; i < {end}; i ++ ) {{ | diffuseColor.r *= wUNROLLED_LOOP_INDEX; | }} | \
+             #pragma unroll_loop_end"
+        )
+    };
+    let offset = "#ifdef USE_MAP | diffuseColor *= textureOffset( map, vMapUv, ivec2( NUM_POINT_LIGHTS ) ); | #endif";
+    let cases = [
+        (switch("NUM_POINT_LIGHTS"), Some(8)),
+        (switch("NUM_POINT_LIGHTS - 2"), Some(10)),
+        (unrolled("NUM_POINT_LIGHTS"), Some(7)),
+        (offset.into(), Some(8)),
+        (switch("7"), None),
+        (unrolled("6"), None),
+    ];
+    let patches = cases.each_ref().map(|(lines, _)| ("base = 'phong'", after("fragment", "color_fragment", lines)));
+    let report = check(&materials(&patches), &["--library", &three(188)]);
+    for (index, (lines, count)) in cases.iter().enumerate() {
+        let error = of(&report, "diagnostics", index).into_iter().find(|found| found["severity"] == "error");
+        assert_eq!(error.map(|error| &error["variant"]["pointLights"]), count.map(Value::from).as_ref(), "{lines}");
+        assert_eq!(of(&report, "coverage", index)[0]["bound"] == 4, count.is_none(), "{lines}");
+    }
+}

@@ -43,7 +43,7 @@ struct Block<'w> {
     /// The check of its head, which is whole once the block is.
     draft: Draft,
     signature: Rc<Part>,
-    indexed_length: usize,
+    reach: usize,
     /// Its index among the structs, if it is the body of a struct or a uniform block.
     fields: Option<usize>,
     function: Option<Id>,
@@ -91,7 +91,7 @@ pub fn walk(cut: &Cut, stage: Stage, branches: &Branches, switches: &[Rc<Part>],
 impl<'w> Block<'w> {
     fn new(head: &'w [Word<'w>], draft: Draft, signature: Rc<Part>) -> Block<'w> {
         let (is_filled, children) = (Formula::FALSE, Vec::new());
-        Block { head, draft, signature, indexed_length: 0, fields: None, function: None, is_filled, children }
+        Block { head, draft, signature, reach: 0, fields: None, function: None, is_filled, children }
     }
 
     fn is_loop_or_switch(&self) -> bool {
@@ -117,7 +117,7 @@ impl<'w> Walker<'w> {
             found.signature.need(&ended.signature);
         }
         self.add_surroundings(words, &roles, &mut found.whole);
-        let check = self.check(found.whole.clone().finish(), words, found.indexed_length);
+        let check = self.check(found.whole.clone().finish(), words, found.reach);
         self.note_uses(&found, &check.part);
 
         // A constant's value matters to its users, as does that of an array which has its length from it. All of a
@@ -322,8 +322,7 @@ impl<'w> Walker<'w> {
         is_interface: bool,
     ) {
         let is_global = self.blocks.len() == 1;
-        let mut block =
-            Block { indexed_length: found.indexed_length, ..Block::new(words, found.whole, signature.clone()) };
+        let mut block = Block { reach: found.reach, ..Block::new(words, found.whole, signature.clone()) };
         if is_interface || has(words, "struct") {
             block.fields = Some(self.names.structs.len());
             found.structs.push(self.names.structs.len());
@@ -348,6 +347,8 @@ impl<'w> Walker<'w> {
         block.draft.condition(block.is_filled);
         if has(block.head, "switch") {
             block.children.iter().for_each(|&child| block.draft.need(&self.statements[child].part));
+            let statements = block.children.iter().map(|&child| self.statements[child].words);
+            block.reach = block.reach.max(self.names.label_reach(statements, self.branches));
         }
         let flow = Flow { stage: self.stage, branches: self.branches, statements: &self.statements };
         self.out.checks.extend(flow.sequences(&block.children));
@@ -356,7 +357,7 @@ impl<'w> Walker<'w> {
             let check = self.check(block.draft.clone().finish(), block.head, 0);
             self.note_topics((block.head, &roles_of(block.head, self.branches, false)), block.head, &check);
         }
-        self.out.checks.push(self.check(block.draft.clone().finish(), block.head, block.indexed_length));
+        self.out.checks.push(self.check(block.draft.clone().finish(), block.head, block.reach));
         if block.fields.is_some() {
             self.ended = Some(block);
         }
@@ -374,9 +375,9 @@ impl<'w> Walker<'w> {
         self.out
     }
 
-    fn check(&self, part: Rc<Part>, words: &[Word], indexed_length: usize) -> Check {
+    fn check(&self, part: Rc<Part>, words: &[Word], reach: usize) -> Check {
         let is_users = words.iter().any(|word| word.is_users);
-        Check { is_users, indexed_length, ..Check::new(part, vec![(self.stage, bytes_of(words))]) }
+        Check { is_users, reach, ..Check::new(part, vec![(self.stage, bytes_of(words))]) }
     }
 
     fn block(&mut self) -> &mut Block<'w> {

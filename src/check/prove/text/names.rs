@@ -12,6 +12,8 @@ use crate::glsl::condition::integer;
 
 /// Components of the longest vector.
 const VECTOR: usize = 4;
+/// The size of the greatest offset that a texture may be read at.
+const TEXEL_OFFSET: usize = 8;
 
 /// A name that a statement may declare.
 #[derive(Clone)]
@@ -67,7 +69,7 @@ pub struct Lookup {
     /// Each uniform, varying or built-in variable that it may use: when it may, and when it surely does.
     pub uses: Vec<(Id, [Formula; 2])>,
     pub calls: Vec<Id>,
-    pub indexed_length: usize,
+    pub reach: usize,
 }
 
 impl Names {
@@ -107,7 +109,7 @@ impl Names {
     ) -> Lookup {
         let draft = Draft::new("statement", branches.presence(words[words.len() - 1].branch));
         let (uses, calls) = (Vec::new(), Vec::new());
-        let mut found = Lookup { whole: draft.clone(), signature: draft, structs, uses, calls, indexed_length: 0 };
+        let mut found = Lookup { whole: draft.clone(), signature: draft, structs, uses, calls, reach: 0 };
         let mut brackets = 0;
         for (index, (word, role)) in words.iter().zip(roles).enumerate() {
             brackets += i32::from(word.text == "[") - i32::from(word.text == "]");
@@ -144,7 +146,11 @@ impl Names {
             }
         }
         self.add_fields(&mut found, (words, roles), takes_all_fields);
-        found.indexed_length = self.indexed_length((words, roles), &found.structs, branches);
+        found.reach = self.indexed_length((words, roles), &found.structs, branches);
+        let has_offset = words.iter().any(|word| word.text.starts_with("tex") && word.text.ends_with("Offset"));
+        if has_offset && self.size(words, branches).is_counted {
+            found.reach = found.reach.max(TEXEL_OFFSET);
+        }
         found
     }
 
@@ -193,6 +199,14 @@ impl Names {
         greatest
     }
 
+    /// The greatest count at which two labels among the statements of a `switch` can be equal.
+    pub fn label_reach<'w>(&self, statements: impl Iterator<Item = &'w [Word<'w>]>, branches: &Branches) -> usize {
+        let labels: Vec<_> = statements.flat_map(case_labels).map(|label| self.size(label, branches)).collect();
+        let greatest = labels.iter().map(|label| label.fixed).max().unwrap_or(0);
+        let counted = labels.iter().filter(|label| label.is_counted);
+        counted.map(|label| label.fixed.saturating_add(greatest)).max().unwrap_or(0)
+    }
+
     /// No less than the value of a constant expression, leaving counts aside.
     pub fn size(&self, words: &[Word], branches: &Branches) -> Size {
         let (multiplies, measures) = (has_any(words, &["*"]), has_any(words, &["length"]));
@@ -219,6 +233,18 @@ impl Names {
 /// The name under which `precision` statements are kept, which no word has.
 pub fn precision_id(class: &str) -> Id {
     !id_of(class)
+}
+
+/// The words from each `case` up to its `:`.
+fn case_labels<'w>(words: &'w [Word<'w>]) -> impl Iterator<Item = &'w [Word<'w>]> {
+    words.split(|word| word.text == "case").skip(1).map(|rest| {
+        let mut open = 1;
+        let ends = |word: &Word| {
+            open += i32::from(word.text == "?") - i32::from(word.text == ":");
+            open == 0
+        };
+        &rest[..rest.iter().position(ends).unwrap_or(rest.len())]
+    })
 }
 
 /// The index of each `[`, with the words up to the next `]`.

@@ -42,8 +42,8 @@ pub struct Check {
     pub is_users: bool,
     /// Whether the text is malformed there, or beyond this reading. If it compiles all the same, nothing is proved.
     pub must_fail: bool,
-    /// The greatest length that it indexes with a count.
-    pub indexed_length: usize,
+    /// The greatest number that a count has to get past in it, such as a length that it indexes.
+    pub reach: usize,
 }
 
 impl Draft {
@@ -79,7 +79,7 @@ impl Draft {
 
 impl Check {
     pub fn new(part: Rc<Part>, places: Vec<(Stage, Range<usize>)>) -> Check {
-        Check { presence: part.presence, part, places, is_users: false, must_fail: false, indexed_length: 0 }
+        Check { presence: part.presence, part, places, is_users: false, must_fail: false, reach: 0 }
     }
 
     /// Two checks with one identity pass in the same variants.

@@ -25,6 +25,8 @@ pub struct Shader {
     pub text: Traced,
     pub guards: Vec<Formula>,
     pub is_stock: bool,
+    /// The greatest number that a count has to get past, for the names that unrolling makes.
+    pub reach: usize,
 }
 
 /// A word that the library replaces, with each thing that it can become.
@@ -71,7 +73,7 @@ pub(super) fn preprocess<'a>(shader: &'a Shader, counts: &'a [Count], logic: &mu
     let branches =
         Branches(vec![Branch { presence: Formula::TRUE, parent: 0, depth: 0, conditional: 0, is_number: false }]);
     let (words, checks, switches) = Default::default();
-    let out = Preprocessed { words, branches, checks, switches, has_standard_pragma: false, reach: 0 };
+    let out = Preprocessed { words, branches, checks, switches, has_standard_pragma: false, reach: shader.reach };
     let macros = Macros::new(counts);
     let mut preprocessor =
         Preprocessor { shader, counts, logic, macros, branch: 0, conditionals: Vec::new(), numbered: 0, out };
