@@ -95,7 +95,7 @@ export class Guesses {
     }));
     const note = 'a value that it was to work out may be wrong in the patch';
     const cuts = this.#cut ? [{ message: 'this loop took too long, and was cut short', stack: this.#cut.stack, note }] : [];
-    return [...branches, ...features, ...cuts];
+    return [...branches, ...features, ...cuts].map((remark) => ({ ...remark, isOneOfSeveral: true }));
   }
 }
 

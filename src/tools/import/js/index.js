@@ -3,6 +3,7 @@
 import { BASES } from '../../../library/three/js/materials.js';
 import { attempt, loadFile } from './attempt.js';
 import { hookOf, lookUp, siteCandidates, valueCandidate, valueNames, wrapperCandidates } from './candidates.js';
+import { unsteadiness } from './circumstances.js';
 import { stopWatching } from './trace.js';
 
 /** @typedef {import('./candidates.js').Candidate} Candidate */
@@ -75,6 +76,7 @@ export class Session {
       candidate.kind === 'chunk' && candidate.site === undefined && status === 'idle';
     const hooks = distinct(tried.filter((one) => !isNothing(one)));
     const chosen = wantsAll ? hooks.filter(isWorthListing) : likeliest(hooks, this.request.base);
+    for (const hook of wantsAll || chosen.length === 1 ? chosen : []) yield* this.#tryAgain(hook);
     return { known, hooks: chosen.map((hook) => this.#describe(hook, hooks, [...new Set([...sites, ...candidates])])) };
   }
 
@@ -168,6 +170,21 @@ export class Session {
       if (next.status === 'edited' && misfit(next) < misfit(best)) best = next;
     }
     return best;
+  }
+
+  /**
+   * Runs a hook in other circumstances, unless a remark says already that its patch is one of several.
+   *
+   * @param {Tried} hook
+   */
+  async *#tryAgain(hook) {
+    if (hook.status !== 'edited') return;
+    const { remarks } = hook.outcome ?? hook.pair;
+    if (remarks.some((/** @type {import('./remarks.js').Remark} */ remark) => remark.isOneOfSeveral)) return;
+    const plan = { ...hook.trial.plan, hasOtherCircumstances: true };
+    const other = await attempt(this.host, this.request, hook.candidate, plan);
+    yield;
+    if (other.status === 'edited' && other.base === hook.base) remarks.push(...unsteadiness(hook, other));
   }
 
   /**

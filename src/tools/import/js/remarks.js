@@ -14,6 +14,7 @@ import { chunks, stockChunks, trace } from './trace.js';
  * @property {string} [word] Gives its place, by the first mention in the file.
  * @property {string} [note]
  * @property {string} [help]
+ * @property {boolean} [isOneOfSeveral] Whether it says that another run would give other GLSL.
  * @property {boolean} [isBroken] Whether the hook fails in the app too.
  */
 

@@ -26,6 +26,8 @@ const standIns = new WeakMap();
 /** What the stand-ins of one trial have seen. */
 export const seen = {
   reads: 0,
+  /** What each is as a number. */
+  number: NaN,
   /** @type {Set<any>} Those that were given a hook. */
   hooked: new Set(),
   /** @type {Map<string, Use>} Those that were turned into text, by name. */
@@ -81,7 +83,7 @@ export function standIn(name, origin = { kind: 'app' }, known = {}) {
   const madeUp = {
     __proto__: null,
     [Symbol.toPrimitive](/** @type {string} */ hint) {
-      if (hint === 'number') return NaN;
+      if (hint === 'number') return seen.number;
       if (!seen.texts.has(name)) seen.texts.set(name, useOf(proxy));
       return MARK + name + MARK;
     },

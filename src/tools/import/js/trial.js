@@ -4,6 +4,7 @@
 
 import * as REAL from 'three';
 import { BASES, createMaterial } from '../../../library/three/js/materials.js';
+import { setCircumstances } from './circumstances.js';
 import { element, isVueComponent, vueInstance } from './frameworks.js';
 import { Guesses } from './guesses.js';
 import { Loader } from './loader.js';
@@ -33,6 +34,7 @@ import { startWatching, trace } from './trace.js';
  * @property {boolean} [editsChunks] First runs the file's edits of chunks.
  * @property {boolean} [hasLenientThis] Gives the hook a `this` that has every property.
  * @property {boolean} [loadsEveryPackage]
+ * @property {boolean} [hasOtherCircumstances]
  * @property {string} [base]
  */
 
@@ -84,6 +86,7 @@ export class Trial {
    * @param {Plan} plan
    */
   constructor(host, request, plan) {
+    setCircumstances(Boolean(plan.hasOtherCircumstances));
     forgetStandIns();
     forgetMaterials();
     startWatching();
