@@ -4,6 +4,7 @@ use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
 
+use crate::base::diagnostic::Fix;
 use crate::base::source::Span;
 use crate::check::Program;
 use crate::glsl::flow::{Flow, NodeId, PerNode, Slot};
@@ -97,6 +98,12 @@ impl Program<'_> {
 /// Whether a text is the user's to mend. A package's is not, though errors point into it.
 pub(super) fn is_own(span: &Span) -> bool {
     span.is_users() && !span.source.is_in_package()
+}
+
+/// A guess that puts a statement ahead of the brace that ends a function.
+pub(super) fn ending_in(statement: &str, end: Span) -> Fix {
+    let text = if end.column() == 1 { format!("\t{statement}\n") } else { format!("{statement} ") };
+    Fix::guess(format!("end the function in `{statement}`")).insert_before(end, text)
 }
 
 /// Zero as GLSL spells it, for a scalar, a vector or a matrix.

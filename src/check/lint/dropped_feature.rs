@@ -120,6 +120,8 @@ const MODEL_MATRIX: u32 = 1 << 3;
 const FEATURE: u32 = 1 << 4;
 /// The user's code reads one of the feature's inputs, and so knows of it.
 const OWN_USE: u32 = 1 << 5;
+/// A position or a normal that has met the model's or the view's matrix.
+const PLACED: u32 = 1 << 6;
 
 impl Feature {
     fn warning(&self, span: Span, subject: &str) -> Diagnostic {
@@ -229,12 +231,26 @@ fn marks(analysis: &Analysis, feature: &Feature) -> PerNode<u32> {
             };
         }
         let inherited = marks.union(flow.data(node));
-        if keeps_geometry(flow[node].op) && !places_geometry(flow, node, marks) {
-            inherited
+        let knows = if measures_feature(flow, node, marks) { OWN_USE } else { 0 };
+        if places_geometry(flow, node, marks) {
+            inherited & !GEOMETRY | PLACED
+        } else if keeps_geometry(flow[node].op) {
+            inherited | knows
         } else {
-            inherited & !GEOMETRY
+            inherited & !(GEOMETRY | PLACED) | knows
         }
     })
+}
+
+/// Whether a node compares a placed position that has the feature with one that lacks it, as to find how far the bones
+/// have moved a vertex.
+fn measures_feature(flow: &Flow, node: NodeId, marks: &PerNode<u32>) -> bool {
+    if !matches!(flow[node].op, Op::Binary(BinaryOp::Subtract) | Op::Builtin(Builtin::Distance, _)) {
+        return false;
+    }
+    let (left, right) = flow.data(node).split_at(flow.data(node).len() / 2);
+    let (left, right) = (marks.union(left), marks.union(right));
+    left & right & PLACED != 0 && (left ^ right) & FEATURE != 0
 }
 
 /// Whether what an operation makes of a position is still one.

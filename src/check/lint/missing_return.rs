@@ -5,8 +5,8 @@
 
 use rustc_hash::FxHashSet;
 
-use super::analysis::{Analysis, zero};
-use crate::base::diagnostic::{Cause, Code, Diagnostic, Fix};
+use super::analysis::{Analysis, ending_in, zero};
+use crate::base::diagnostic::{Cause, Code, Diagnostic};
 
 pub(super) fn check(analysis: &Analysis) -> Vec<Diagnostic> {
     let (mut warnings, mut reported) = (Vec::new(), FxHashSet::default());
@@ -18,10 +18,8 @@ pub(super) fn check(analysis: &Analysis) -> Vec<Diagnostic> {
             .help("end it in a `return`, or give its last `if` an `else` or its `switch` a `default` that returns")
             .caused_by(Cause::Text);
         if let (Some(end), Some(zero)) = (analysis.own_end(function), zero(&function.signature.result)) {
-            let statement = format!("return {zero};");
-            let text = if end.column() == 1 { format!("\t{statement}\n") } else { format!("{statement} ") };
             warning = warning.label(end.clone(), "this can be reached");
-            warning = warning.fix(Fix::guess(format!("end it in `{statement}`")).insert_before(end, text));
+            warning = warning.fix(ending_in(&format!("return {zero};"), end));
         }
         warnings.push(warning);
     }

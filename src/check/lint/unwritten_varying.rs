@@ -6,7 +6,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::analysis::Analysis;
+use super::analysis::{Analysis, ending_in};
 use super::removal::missing_code;
 use super::{Uses, warning};
 use crate::base::diagnostic::{Cause, Code, Diagnostic};
@@ -59,5 +59,6 @@ pub(super) fn point_size(vertex: &Analysis, fragment: Option<&Analysis>, is_list
         .at(missing_code(vertex, "gl_PointSize")?)
         .note("their size is then undefined, and on many GPUs they vanish")
         .help("assign a size in pixels in the vertex stage, as in `gl_PointSize = 4.0;`");
-    Some(warning.caused_by(Cause::Name("gl_PointSize".into())))
+    let fix = vertex.own_end(flow.shader.main()).map(|end| ending_in("gl_PointSize = 4.0;", end));
+    Some(warning.fixes(fix).caused_by(Cause::Name("gl_PointSize".into())))
 }
