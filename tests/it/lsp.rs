@@ -131,6 +131,16 @@ fn names_are_those_of_the_place_in_three() {
 }
 
 #[test]
+fn a_parameter_is_offered_and_explained() {
+    let folder = on_three();
+    let mut editor = Editor::start(&folder);
+    let patch = |glsl: &str| format!("[params]\ngain = 1.5\nwind = [0.25, 4.0]\n{}", after(glsl));
+    assert_offers(editor.show("0.toml", &patch("diffuseColor.r = ${‸")), &["gain", "wind"], &["diffuseColor"]);
+    assert_says(editor.show("0.toml", &patch("vec2( ${ wi‸nd } );")).ask("hover"), &["0.25, 4.0"]);
+    assert_offers(editor.show("0.toml", &patch("diffuseColor.r = ${gain} * ‸")), &["diffuseColor"], &["gain"]);
+}
+
+#[test]
 fn a_definition_is_where_its_name_was_written() {
     let folder = on_three();
     folder.write("lib/wave.glsl", WAVE);

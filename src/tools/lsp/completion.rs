@@ -34,6 +34,11 @@ pub fn complete(cursor: &Cursor, is_triggered: bool) -> Option<Vec<CompletionIte
             }
         }
         Focus::Chunk => items.extend(cursor.catalog()?.chunks().map(|chunk| item(&chunk.name, Kind::MODULE))),
+        Focus::Param => {
+            for (name, value) in cursor.params() {
+                items.push(CompletionItem { detail: Some(value), ..item(&name, Kind::CONSTANT) });
+            }
+        }
         Focus::Base => {
             items.extend(cursor.catalog()?.library.programs().keys().map(|base| item(base, Kind::ENUM_MEMBER)))
         }

@@ -17,6 +17,9 @@ pub fn hover(cursor: &Cursor) -> Option<Hover> {
     let text = match cursor.focus {
         Focus::Name => describe_name(&Scope::new(&Surroundings::of(cursor)?), name)?,
         Focus::Chunk => code_block(&without_empty_lines(chunk(cursor)?.text())),
+        Focus::Param => {
+            format!("{}\nA parameter of this patch, which a material may set", code_block(cursor.params().get(name)?))
+        }
         Focus::VariantKey => {
             let feature = cursor.features().into_iter().find(|feature| feature.name == name)?;
             let others = if feature.is_count { "any greater count".to_owned() } else { listed(&feature.values) };
@@ -52,7 +55,7 @@ pub fn definition(cursor: &Cursor) -> Option<Vec<Location>> {
             let path = locate(cursor.text(), &["", ".glsl", "/index.glsl"], &cursor.document.source, &files)?;
             locations.push(Location::new(document::uri_of(&files.real_path(&path))?, Default::default()));
         }
-        Focus::VariantKey | Focus::VariantValue(_) | Focus::Toml => {}
+        Focus::Param | Focus::VariantKey | Focus::VariantValue(_) | Focus::Toml => {}
     }
     Some(locations)
 }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
+use indexmap::IndexMap;
 use regex::Regex;
 
 use super::document::Document;
@@ -31,6 +32,8 @@ pub enum Focus {
     /// A name in GLSL.
     Name,
     Chunk,
+    /// The name in `${ }`.
+    Param,
     /// The path of a file or folder.
     Path,
     /// One of the library's programs.
@@ -62,7 +65,7 @@ impl<'a> Cursor<'a> {
             ["edit", action] if is_string && ACTIONS.contains(&action) => {
                 let focus;
                 (focus, range) = in_glsl(text, range, offset, token.quotes.starts_with('"'));
-                focus
+                if text[..range.start].trim_end_matches(' ').ends_with("${") { Focus::Param } else { focus }
             }
             ["edit", "chunk"] if is_string => Focus::Chunk,
             ["edit", "bases"] | ["materials", _, "base"] if is_string => Focus::Base,
@@ -133,6 +136,21 @@ impl<'a> Cursor<'a> {
         };
         let subject = Subject { kind, pass: Pass::Color, defines: Default::default(), words: Vec::new() };
         catalog.library.features(&subject).unwrap_or_default()
+    }
+
+    /// The name of each of this patch's `[params]`, with its value as the patch gives it.
+    pub fn params(&self) -> IndexMap<String, String> {
+        let text = &self.document.source.text;
+        let mut params = IndexMap::new();
+        for token in toml_tokens::scan(text, None).into_iter().filter(|token| !token.is_key) {
+            if let [table, name] = &token.path[..]
+                && table == "params"
+            {
+                // A float or a list is several tokens.
+                params.entry(name.clone()).or_insert(token.range.clone()).end = token.range.end;
+            }
+        }
+        params.into_iter().map(|(name, value)| (name, text[value].to_owned())).collect()
     }
 
     pub fn is_in_project_file(&self) -> bool {
