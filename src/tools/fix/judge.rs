@@ -2,7 +2,7 @@
 //!
 //! An error that is new after a fix was either caused by it or hidden by its fault. It counts as hidden if its material
 //! was failing on that library, an error of the same phase or an earlier one went away there, and it does not lie in
-//! what the fix wrote.
+//! what the fix wrote. What a fix writes into a macro may be anywhere.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -80,7 +80,7 @@ impl Trial<'_> {
             };
             let went: Vec<_> = gone.iter().copied().filter(is_on_its_library).collect();
             if went.iter().any(|old| could_hide(old, error)) {
-                suspects.extend(self.lies_at_a_change(error).then_some(error));
+                suspects.extend((self.changes_a_macro() || self.lies_at_a_change(error)).then_some(error));
             } else if went.iter().any(|old| !old.is_error() && is_target(old)) {
                 // The fix of a warning may turn code on that this release has never compiled.
                 suspects.push(error);
@@ -111,6 +111,14 @@ impl Trial<'_> {
             }
         }
         moved
+    }
+
+    /// Whether an edit is in the body of a `#define`. In a TOML string, `\n` may end its line.
+    fn changes_a_macro(&self) -> bool {
+        self.edits.values().flatten().any(|TextEdit { span, .. }| {
+            let line = span.source.text[..span.range.start].rsplit('\n').next().unwrap_or_default();
+            line.rsplit("\\n").next().is_some_and(|line| line.contains("#define "))
+        })
     }
 
     fn lies_at_a_change(&self, error: &Diagnostic) -> bool {
