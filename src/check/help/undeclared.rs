@@ -1,7 +1,5 @@
 //! Where an undeclared name is to be had.
 
-use std::sync::Arc;
-
 use indexmap::IndexSet;
 
 use super::history::{self, Namespace};
@@ -127,7 +125,7 @@ impl Search<'_> {
         dead.sort_by_cached_key(|found| guards_of(found).len());
         let found = *dead.first()?;
         let guards = guards_of(found);
-        let here = dead.iter().filter(|other| Arc::ptr_eq(&self.origin(other).source, &self.origin(found).source));
+        let here = dead.iter().filter(|other| self.origin(other).source.path == self.origin(found).source.path);
         let ways: IndexSet<_> =
             here.map(|other| super::conditions(guards_of(other).into_iter(), stage, self.program)).collect();
         let ways: Vec<_> = ways.into_iter().filter(|way| !way.is_empty()).take(SHOWN).collect();
@@ -153,12 +151,22 @@ impl Search<'_> {
                 None => format!("add `{define} = true` to the patch's `[defines]`"),
             }
         } else if let Some(guard) = redefinition::attribute_guard(name, self.place, self.program) {
+            fixes.extend(self.declare_attribute(&guard));
             format!("declare the attribute yourself between `{guard}` and `#endif`")
         } else {
             "work the value out yourself".into()
         };
         help.push(format!("put this code under the same condition, or {otherwise}"));
         Some(Advice { help, fixes })
+    }
+
+    /// A guess, since the geometry then has to have the attribute.
+    fn declare_attribute(&self, guard: &str) -> Option<Fix> {
+        let statements = variables(&self.program.shaders[self.place.stage].text);
+        let theirs = statements.iter().rfind(|statement| statement.names.iter().any(|(name, _)| *name == self.name))?;
+        let lines = format!("{guard}\nattribute {} {};\n#endif", theirs.ty, self.name);
+        let fix = rewrite::declare_ahead(&lines, self.place, self.program).into_iter().next()?;
+        Some(Fix { title: format!("declare `{}` under `{guard}`", self.name), ..fix.into_guess() })
     }
 
     /// The changes to the variant that bring the name in.

@@ -33,7 +33,14 @@ impl Checker<'_> {
             // A minus sign stays where it is, so the digits may be a macro's.
             let fix = Fix::safe(format!("write `{number}`"));
             let fix = fix.replace(self.spelled_at(expr.span), number.trim_start_matches('-'));
-            return Some(Advice::new(format!("{WHY}write `{number}`"), [fix]));
+            let is_name = |code: &&str| code.starts_with(char::is_alphabetic) && !code.contains('(');
+            let Some(name) = self.quote(expr.span).filter(is_name) else {
+                return Some(Advice::new(format!("{WHY}write `{number}`"), [fix]));
+            };
+            // Other uses of the macro may need it as it is.
+            let converted = Fix::writing(&format!("{wanted}( {name} )"), &[self.place(expr.span)]).into_guess();
+            let help = format!("{WHY}{}, or define `{name}` as `{number}`", converted.title);
+            return Some(Advice::new(help, [fix, converted]));
         }
         if let Some(number) = self.respelt_number(value, &Type::FLOAT)
             && to == Scalar::Float

@@ -72,7 +72,21 @@ pub fn diagnose(problem: &Problem, text: &Traced) -> Diagnostic {
     for fix in problem.fixes.iter().filter_map(|fix| trace(fix, text)) {
         diagnostic = diagnostic.fix(fix);
     }
+    if let Some(fix) = problem.fixes.iter().find_map(|fix| converted_macro(fix, text)) {
+        diagnostic.help = vec![format!("GLSL ES converts nothing by itself: {}", fix.title)];
+        diagnostic = diagnostic.fix(fix);
+    }
     diagnostic
+}
+
+/// The compiler sees a macro's number, and would respell it as a float. The user has the macro's name there.
+fn converted_macro(fix: &Fix<Place>, text: &Traced) -> Option<Fix> {
+    let [change] = &fix.changes[..] else { return None };
+    let (seen, written) = (text.get(change.place.range.clone())?, text.origin(change.place.range.clone())?);
+    let is_respelt = change.text.strip_suffix(".0") == Some(seen);
+    let is_name = written.text().starts_with(char::is_alphabetic) && !written.text().contains('(');
+    let converted = format!("float( {} )", written.text());
+    (is_respelt && is_name && written.is_users()).then(|| Fix::writing(&converted, &[written]).into_guess())
 }
 
 /// A fix, if each of its places is spelt in the user's file as the compiler saw it.

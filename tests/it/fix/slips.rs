@@ -1,7 +1,7 @@
 //! Slips with one plain reading are mended, in every kind of file. Guesses are offered, and left.
 
 use super::fix;
-use crate::support::{Folder, edit, project};
+use crate::support::{Folder, edit, project, three};
 
 const LIT: &str = "variants = { dirLights = 1 }";
 
@@ -155,4 +155,30 @@ fn guesses_are_offered_and_not_made() {
     let twice =
         in_fragment("float once = 1.0; diffuseColor *= once;") + &edit("fragment", "text = 'once'", "after = 's'");
     assert_eq!(offered(&twice), ["write `count = 2`"]);
+}
+
+#[test]
+fn an_integer_macro_is_converted_where_it_is_used() {
+    let code = |color: &str| format!("for ( int i = 0; i < STEPS; i ++ ) {color}.r += 1.0 / STEPS;");
+    let patch = in_fragment(&format!("#define STEPS 4\n{}", code("diffuseColor")));
+    assert!(offered(&patch).contains(&"write `float( STEPS )`".to_owned()));
+
+    let effect = format!("#define STEPS 4\nvoid surface( inout Surface s ) {{ {} }}", code("s.color"));
+    let folder = Folder::with(&[("a.graft.glsl", &effect)]);
+    let found = &folder.run(["check", "a.graft.glsl", "--format", "json"]).exits(1).diagnostics()[0];
+    assert!(found["help"].as_str().unwrap().ends_with("write `float( STEPS )`"), "{found:#}");
+    assert_eq!(found["fixes"][0]["edits"][0]["text"], "float( STEPS )");
+}
+
+#[test]
+fn an_attribute_that_the_prefix_has_only_sometimes_is_offered_under_its_guard() {
+    let patch = edit("vertex", "chunk = 'begin_vertex'", "after = 'transformed += tangent.xyz;'");
+    let folder = project(&[&patch], "castShadow = false");
+    let check = ["check", "--format", "json", "--target", "glsl", "--library", &three(188)];
+    let found = &folder.run(check).exits(1).diagnostics()[0];
+    assert!(found["help"].as_str().unwrap().contains("only under `#ifdef USE_TANGENT`"), "{found:#}");
+    assert_eq!(found["fixes"][0]["safe"], false);
+
+    folder.write("0.toml", found["fixes"][0]["edits"][0]["text"].as_str().unwrap().to_owned() + &patch);
+    folder.run(check).succeeds();
 }
