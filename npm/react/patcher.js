@@ -24,6 +24,12 @@ const originals = new WeakMap();
  * @type {Set<Patcher>}
  */
 const mounted = new Set();
+/**
+ * The module of each mounted group. What is under it is left alone by a `<Graft>` of that module further out.
+ *
+ * @type {WeakMap<object, Effect>}
+ */
+const effects = new WeakMap();
 /** A module that is applied to this makes uniforms, and patches nothing. */
 const NOTHING = new Group();
 
@@ -60,6 +66,7 @@ export class Patcher {
     this.group = group;
     this.clone = clone;
     mounted.add(this);
+    effects.set(group, effect);
   }
 
   /**
@@ -105,7 +112,7 @@ export class Patcher {
     const chosen = new Set();
     /** @type {Filter} */
     const filter = (mesh, material) => {
-      const isChosen = !this.#patched.has(material) && (this.#filter?.(mesh, material) ?? true);
+      const isChosen = before.has(mesh) && !this.#patched.has(material) && (this.#filter?.(mesh, material) ?? true);
       if (isChosen) chosen.add(material);
       return isChosen;
     };
@@ -126,6 +133,7 @@ export class Patcher {
   /** Leaves the meshes with their own materials, as they were. */
   removeAll() {
     mounted.delete(this);
+    effects.delete(this.group);
     for (const mesh of this.#seen.keys()) this.#restore(mesh);
     for (const material of this.#patched) this.#release(material);
   }
@@ -186,9 +194,8 @@ export class Patcher {
   #isAsSeen() {
     let count = 0;
     let isSame = true;
-    this.group.traverse((/** @type {any} */ mesh) => {
+    this.#forEachMesh((mesh) => {
       const { material } = mesh;
-      if (!material) return;
       count++;
       const seen = this.#seen.get(mesh) ?? [];
       if (Array.isArray(material)) isSame &&= material.length === seen.length && material.every((one, at) => one === seen[at]);
@@ -200,7 +207,18 @@ export class Patcher {
   #materialsByMesh() {
     /** @type {Map<any, any[]>} */
     const materials = new Map();
-    this.group.traverse((/** @type {any} */ mesh) => mesh.material && materials.set(mesh, [mesh.material].flat()));
+    this.#forEachMesh((mesh) => materials.set(mesh, [mesh.material].flat()));
     return materials;
+  }
+
+  /**
+   * @param {(mesh: any) => void} visit
+   * @param {any} parent
+   */
+  #forEachMesh(visit, parent = this.group) {
+    for (const child of parent.children) {
+      if (child.material) visit(child);
+      if (effects.get(child) !== this.effect) this.#forEachMesh(visit, child);
+    }
   }
 }

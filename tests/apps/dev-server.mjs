@@ -143,6 +143,10 @@ test('<Graft> follows its props and children, under strict mode and Suspense', a
     await tab.shows('222', '222', '400');
     await set({ isTwice: false });
     await tab.shows('444', '444', '400');
+    await set({ isNested: true, level: 0.15 });
+    await tab.shows('333', '333', '111');
+    await set({ isNested: false, level: undefined });
+    await tab.shows('444', '444', '400');
     await set({ isGone: true });
     await tab.shows('555', '555', '500');
     assert.deepEqual([tab.loads, tab.errors], [1, []]);

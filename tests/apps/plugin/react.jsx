@@ -31,7 +31,7 @@ function Late({ color }) {
 }
 
 function Scene() {
-  const [{ level, clone = true, color = 'white', isGone, isSwapped, only, isTwice }, setProps] = useState({ level: 0.4 });
+  const [{ level, clone = true, color = 'white', isGone, isSwapped, only, isTwice, isNested }, setProps] = useState({ level: 0.4 });
   const [cyan] = useState(() => new MeshBasicMaterial({ color: 'cyan' }));
   window.set = (more) => setProps((props) => ({ ...props, ...more }));
   const filter = only === undefined ? undefined : (mesh) => mesh.position.x === 32 * only;
@@ -39,7 +39,7 @@ function Scene() {
     <>
       <Square x={0} material={isSwapped ? cyan : shared} />
       <Suspense>
-        <Late color={color} />
+        {isNested ? <Graft effect={dim} level={0.05}><Late color="white" /></Graft> : <Late color={color} />}
       </Suspense>
     </>
   );
