@@ -112,7 +112,7 @@ impl<'a> Importer<'a> {
 
     fn run(&self, script: Script, question: Question) -> Result<(Answer, Arc<UserModules>)> {
         let modules = Arc::new(UserModules::new(script, self.three, self.files));
-        let (module, elements) = (modules.entry_name(), modules.page_elements());
+        let (module, elements) = (modules.entry_name(), modules.page_elements.clone());
         let loop_time = limits::SCRIPT_TIME.as_millis() as u64 / 2;
         let question = Question { module, elements, loop_time, base: self.base, ..question };
         Ok((run::ask(&question, &modules, self.three, self.files)?, modules))

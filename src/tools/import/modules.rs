@@ -8,7 +8,7 @@ use regex::Regex;
 use serde_json::{Value, json};
 
 use super::resolve::{Location, Resolver, Target};
-use super::script::{MARKUP, Role, Script, extension, page_elements};
+use super::script::{MARKUP, Markup, Role, Script, extension};
 use crate::base::diagnostic::Result;
 use crate::base::files::Files;
 use crate::base::source::{Owner, Source, Span};
@@ -18,6 +18,8 @@ const FILE: &str = "file:";
 
 pub struct UserModules {
     pub entry: Arc<Script>,
+    /// The shaders that the entry's page keeps in `<script>` elements, by their `id`.
+    pub page_elements: IndexMap<String, String>,
     files: Files,
     resolver: Resolver,
     /// By name. The first is the entry.
@@ -30,25 +32,19 @@ type Known = (Location, Option<Arc<Script>>);
 impl UserModules {
     pub fn new(entry: Script, three: &Path, files: &Files) -> UserModules {
         let (location, entry) = (Location::of_entry(&entry.source.path, files), Arc::new(entry));
-        let resolver = Resolver::new(&location, three, files);
+        let mut resolver = Resolver::new(&location, three, files);
+        let mut page_elements = IndexMap::new();
+        if let Some(page) = page_of(&entry.source, &location.root, files) {
+            let markup = Markup::of(&page.text, &|_| false);
+            resolver.follow_import_map(&markup.import_map, &page);
+            page_elements = markup.elements;
+        }
         let known = IndexMap::from([(name_of(&location, files), (location, Some(entry.clone())))]);
-        UserModules { entry, files: files.clone(), resolver, known: Mutex::new(known) }
+        UserModules { entry, page_elements, files: files.clone(), resolver, known: Mutex::new(known) }
     }
 
     pub fn entry_name(&self) -> String {
         self.known.lock().unwrap().keys()[0].clone()
-    }
-
-    /// The shaders in the `<script>` elements of the entry's page: the file itself, or the nearest `index.html`.
-    pub fn page_elements(&self) -> IndexMap<String, String> {
-        let source = &self.entry.source;
-        if MARKUP.contains(&&*extension(&source.path)) {
-            return page_elements(&source.text);
-        }
-        let (root, real) = (self.known.lock().unwrap()[0].0.root.clone(), self.files.real_path(&source.path));
-        let mut folders = real.ancestors().skip(1).take_while(|folder| folder.starts_with(&root));
-        let page = folders.find_map(|folder| self.files.text(&folder.join("index.html"), Owner::User).ok());
-        page.map(|page| page_elements(&page.text)).unwrap_or_default()
     }
 
     /// The `Resolved` of `js/loader.js`.
@@ -104,6 +100,16 @@ impl UserModules {
         };
         FRAME.captures_iter(stack).filter_map(place).collect()
     }
+}
+
+/// The file itself if it is markup, or else the nearest `index.html` of its project.
+fn page_of(source: &Arc<Source>, root: &Path, files: &Files) -> Option<Arc<Source>> {
+    if MARKUP.contains(&&*extension(&source.path)) {
+        return Some(source.clone());
+    }
+    let real = files.real_path(&source.path);
+    let mut folders = real.ancestors().skip(1).take_while(|folder| folder.starts_with(root));
+    folders.find_map(|folder| files.text(&folder.join("index.html"), Owner::User).ok())
 }
 
 fn name_of(location: &Location, files: &Files) -> String {

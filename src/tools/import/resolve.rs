@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, Mutex};
 
+use indexmap::IndexMap;
 use regex::Regex;
 use serde_json::Value;
 
@@ -69,6 +70,14 @@ impl Resolver {
         }
         aliases.extend(USUAL_ALIASES.map(|(start, folder)| (start.to_owned(), entry.root.join(folder))));
         Resolver { files: files.clone(), three: files.real_path(three), aliases, shaders: Mutex::default() }
+    }
+
+    /// Takes in the entries that name the page's own files. three.js and its addons stay those of the library.
+    pub fn follow_import_map(&mut self, entries: &IndexMap<String, String>, page: &Source) {
+        let own = entries
+            .iter()
+            .filter(|(name, address)| address.starts_with('.') && name.split('/').next() != Some("three"));
+        self.aliases.splice(0..0, own.map(|(name, address)| (name.clone(), page.sibling(address))));
     }
 
     pub fn resolve(&self, importer: &Location, specifier: &str) -> Target {

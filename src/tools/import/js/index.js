@@ -142,6 +142,7 @@ export class Session {
         { loadsEveryPackage: true },
         ({ status, fault }) => fault?.lacks === 'package' || (status === 'idle' && candidate.kind === 'value'),
       ],
+      [{ sharesPageScripts: true }, ({ fault, trial }) => fault?.lacks === 'global' && hasScriptTags(trial.script)],
       [{ editsChunks: true }, ({ lacksChunk }) => lacksChunk],
       [{ callers: 1 }, hasBadArguments],
       [{ callers: 0 }, hasBadArguments],
@@ -225,6 +226,11 @@ export class Session {
 function misfit({ status, outcome, fault }) {
   if (fault?.hasLostPlace || (status === 'idle' && outcome.remarks.length > 0)) return Infinity;
   return outcome?.misses.length ?? 0;
+}
+
+/** @param {import('./loader.js').Script} script */
+function hasScriptTags({ imports }) {
+  return imports.some(({ isScriptTag }) => isScriptTag);
 }
 
 /** @param {Attempt} attempt */

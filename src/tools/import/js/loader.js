@@ -11,7 +11,7 @@ import { trace } from './trace.js';
  * @typedef {object} Script The `Script` of `script/mod.rs`.
  * @property {(scope: object) => (probes: object) => Promise<void>} run
  * @property {boolean} isModule
- * @property {{ specifier: string, names: [string, string][] }[]} imports
+ * @property {{ specifier: string, names: [string, string][], isScriptTag: boolean }[]} imports
  * @property {{ name: string, local: string, from: string | null }[]} exports
  * @property {string[]} stars
  * @property {string[]} variables
@@ -58,6 +58,8 @@ export class Loader {
   /** @type {Map<string, Module>} */
   modules = new Map();
   three = createNamespace();
+  /** @type {Set<Module>} The plain scripts of the page, whose variables are globals. */
+  pageScripts = new Set();
 
   /**
    * @param {Host} host
@@ -84,6 +86,18 @@ export class Loader {
     let module = this.modules.get(name);
     if (!module) this.modules.set(name, (module = new Module(name, this)));
     return module;
+  }
+
+  /**
+   * The script that declares a global. Its functions do not see what the page assigns to its variables, so it then
+   * counts no more.
+   *
+   * @param {string} name
+   */
+  pageScriptWith(name) {
+    const script = [...this.pageScripts].findLast(({ variables }) => variables.has(name));
+    const isChanged = (/** @type {string} */ key) => Object.hasOwn(this.window, key) && this.window[key] !== script?.variable(key);
+    return script && ![...script.variables.keys()].some(isChanged) ? script : undefined;
   }
 
   /**
@@ -146,11 +160,13 @@ class Module {
     this.hasStarted = true;
     const { name, loader, script } = this;
     const scope = this.createScope(globals);
-    for (const { specifier, names } of script.imports) {
+    for (const { specifier, names, isScriptTag } of script.imports) {
       const [searched, written] = [trace.searches.length, trace.written.size];
       const exports = loader.open(name, specifier);
       const isWanted = !loader.host.resolve(name, specifier).isPackage || (names.length === 0 && !isInstalled(name));
       if (exports instanceof Module && isWanted) exports.start();
+      const isShared = isScriptTag && loader.trial.plan.sharesPageScripts;
+      if (isShared && exports instanceof Module && !exports.script.isModule) loader.pageScripts.add(exports);
       // What it did with the text of chunks was for shaders of its own.
       if (trace.written.size === written) trace.searches.length = searched;
       for (const [local, exported] of names) {
@@ -171,7 +187,8 @@ class Module {
 
   /** @param {Record<string, any>} globals */
   createScope(globals) {
-    const { window, three } = this.loader;
+    const { loader } = this;
+    const { window, three } = loader;
     const scope = Object.assign(Object.create(null), globals);
     if (!this.script.isModule) {
       const require = (/** @type {unknown} */ specifier) => {
@@ -183,8 +200,13 @@ class Module {
     }
     for (const name of this.script.variables.filter((name) => !(name in globalThis) && !(name in scope))) {
       Object.defineProperty(scope, name, {
-        // A snippet leaves out its imports.
-        get: () => (Object.hasOwn(window, name) || !(name in three) ? window[name] : three[name]),
+        get() {
+          if (Object.hasOwn(window, name)) return window[name];
+          const script = loader.pageScriptWith(name);
+          if (script) return script.variable(name);
+          // A snippet leaves out its imports.
+          return name in three ? three[name] : window[name];
+        },
         set(value) {
           window[name] = value;
         },

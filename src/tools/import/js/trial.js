@@ -34,6 +34,7 @@ import { startWatching, trace } from './trace.js';
  * @property {boolean} [editsChunks] First runs the file's edits of chunks.
  * @property {boolean} [hasLenientThis] Gives the hook a `this` that has every property.
  * @property {boolean} [loadsEveryPackage]
+ * @property {boolean} [sharesPageScripts] Takes globals from the page's `<script src>`, in place of stand-ins.
  * @property {boolean} [hasOtherCircumstances]
  * @property {string} [base]
  */

@@ -26,10 +26,12 @@ pub struct Links {
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Import {
     pub specifier: String,
     /// Each local name, and the export that it stands for: `*` for all of them.
     pub names: Vec<(String, String)>,
+    pub is_script_tag: bool,
 }
 
 #[derive(Serialize)]
@@ -91,7 +93,7 @@ impl Links {
         }
         let has_only_types = import.import_kind.is_type() || (names.is_empty() && import.specifiers.is_some());
         if !has_only_types {
-            self.imports.push(Import { specifier: import.source.value.to_string(), names });
+            self.imports.push(Import { specifier: import.source.value.to_string(), names, is_script_tag: false });
         }
     }
 

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use indexmap::IndexMap;
 use regex::Regex;
+use serde::Deserialize;
 
 #[derive(Default)]
 pub struct Markup {
@@ -18,6 +19,13 @@ pub struct Markup {
     pub linked: Vec<String>,
     /// The text of each script that holds data, such as `x-shader/x-vertex`, by its `id`.
     pub elements: IndexMap<String, String>,
+    /// The entries of the import map, from a specifier or its start to an address.
+    pub import_map: IndexMap<String, String>,
+}
+
+#[derive(Default, Deserialize)]
+struct ImportMap {
+    imports: IndexMap<String, String>,
 }
 
 impl Markup {
@@ -41,6 +49,10 @@ impl Markup {
 
     fn add_script(&mut self, text: &str, attributes: &str, body: Range<usize>) {
         let ty = attribute(attributes, "type").unwrap_or("module");
+        if ty == "importmap" {
+            let map = serde_json::from_str::<ImportMap>(&text[body.clone()]);
+            self.import_map.extend(map.unwrap_or_default().imports);
+        }
         if !["module", "script", "babel"].iter().any(|ending| ty.ends_with(ending)) {
             if let Some(id) = attribute(attributes, "id") {
                 self.elements.insert(id.to_owned(), text[body].to_owned());

@@ -26,7 +26,7 @@ use oxc_span::{GetSpan, SourceType};
 use serde::Serialize;
 
 use self::exports::{Import, Links, top_level_names};
-use self::markup::Markup;
+pub use self::markup::Markup;
 use self::sites::Sites;
 use self::splice::{Origins, Splices};
 use self::tree::{Tree, quoted};
@@ -76,11 +76,6 @@ pub enum Role {
 
 pub fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
-}
-
-/// The shaders that a page keeps in `<script>` elements, by their `id`.
-pub fn page_elements(page: &str) -> IndexMap<String, String> {
-    Markup::of(page, &|_| false).elements
 }
 
 impl Script {
@@ -133,7 +128,7 @@ impl Script {
         let mut links = Links::take(&tree, &mut splices);
         for linked in markup.linked.iter().filter(|address| !address.contains("//")) {
             let specifier = if linked.starts_with(['.', '/']) { linked.clone() } else { format!("./{linked}") };
-            links.imports.push(Import { specifier, names: Vec::new() });
+            links.imports.push(Import { specifier, names: Vec::new(), is_script_tag: true });
         }
 
         let (body, origins) = splices.apply(tree.text);
