@@ -4,12 +4,14 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
+use rustc_hash::FxHashSet;
 
 use super::{Graft, is_raw};
 use crate::base::diagnostic::{Code, Diagnostic, Result};
 use crate::base::limits;
 use crate::base::stage::Stage;
 use crate::base::traced::Traced;
+use crate::glsl::lex;
 use crate::library::Unrolling;
 
 const LOOP_INDEX: &str = "UNROLLED_LOOP_INDEX";
@@ -57,17 +59,25 @@ pub struct OpenBody {
     /// The offset at which a prefix goes.
     pub prefix_at: usize,
     /// Each word that has [`LOOP_INDEX`] as a part, in a loop that a count bounds.
-    pub pasted: Vec<String>,
+    pasted: Vec<String>,
+    /// If there are any, the body with only its other loops unrolled.
+    rest: String,
 }
 
 impl OpenBody {
-    /// The greatest index at which a pasted word is one that `text` has.
-    pub fn greatest_pasted(&self, text: &str) -> Option<usize> {
-        let indices = self.pasted.iter().filter_map(|word| {
-            let spelt = pattern(&format!(r"\b{}\b", word.replace(LOOP_INDEX, r"(\d+)")));
-            spelt.captures_iter(text).filter_map(|found| found[1].parse().ok()).max()
-        });
-        indices.max()
+    /// The last iteration that matters to the pasted words: the first whose word the shader lacks, or a later one whose
+    /// word it has. One far past the others, such as `f90`, is taken to be unrelated.
+    pub fn pasted_reach(&self, prefix: &str) -> usize {
+        if self.pasted.is_empty() {
+            return 0;
+        }
+        let texts = [&self.rest, prefix].into_iter();
+        let names: FxHashSet<_> = texts.flat_map(|text| lex(text).map(move |token| &text[token.range])).collect();
+        let reach = |word: &String| {
+            let is_there = |index: &usize| names.contains(&*word.replace(LOOP_INDEX, &index.to_string()));
+            (0..).take_while(is_there).count().max((0..limits::PROOF_COUNT).rfind(is_there).unwrap_or(0))
+        };
+        self.pasted.iter().map(reach).max().unwrap_or(0)
     }
 }
 
@@ -83,7 +93,9 @@ impl Graft {
         let mut pasted = Vec::new();
         let text = unroll_with(self.body[stage].clone(), unrolling, OpenCounts { most, guard }, &mut pasted)?;
         let prefix_at = if is_raw(&self.subject.kind, self.subject.pass) { self.after_raw_defines(&text) } else { 0 };
-        Ok(OpenBody { text, prefix_at, pasted })
+        let rest =
+            if pasted.is_empty() { String::new() } else { unroll(self.body[stage].clone(), unrolling)?.to_string() };
+        Ok(OpenBody { text, prefix_at, pasted, rest })
     }
 }
 

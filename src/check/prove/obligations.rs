@@ -153,9 +153,7 @@ fn shader(
     text.push_part(body, 0..at);
     text.push_span(&generated(&prefix));
     text.push_part(body, at..body.len());
-    // The first pasted name that nothing spells comes in the iteration after the last that something does.
-    let last_spelt = [&*survey.graft.body[stage], &prefix].map(|text| open.greatest_pasted(text)).into_iter().max();
-    let reach = last_spelt.flatten().map_or(0, |index| index.saturating_add(1));
+    let reach = open.pasted_reach(&prefix);
     Ok(Shader { stage, text: join_lines(text), guards, is_stock, reach })
 }
 

@@ -250,19 +250,28 @@ fn labels_offsets_and_pasted_names_raise_the_bound() {
     let switch = |label: &str| {
         format!("switch ( int( opacity ) ) {{ case {label}: diffuseColor.r = 0.0; break; | case 8: break; }}")
     };
-    let unrolled = |end: &str| {
+    let each = |end: &str, line: &str| {
         format!(
-            "float w0 = 0.1, w1 = 0.2, w2 = 0.3, w3 = 0.4, w4 = 0.5, w5 = 0.6; | #pragma unroll_loop_start | \
-             for ( int i = 0; i < {end}; i ++ ) {{ | diffuseColor.r *= wUNROLLED_LOOP_INDEX; | }} | \
-             #pragma unroll_loop_end"
+            "#pragma unroll_loop_start | for ( int i = 0; i < {end}; i ++ ) {{ | {line} | }} | #pragma unroll_loop_end"
         )
     };
+    let weigh = "diffuseColor.r *= wUNROLLED_LOOP_INDEX;";
+    let unrolled =
+        |end: &str| format!("float w0 = 0.1, w1 = 0.2, w2 = 0.3, w3 = 0.4, w4 = 0.5, w5 = 0.6; | {}", each(end, weigh));
     let offset = "#ifdef USE_MAP | diffuseColor *= textureOffset( map, vMapUv, ivec2( NUM_POINT_LIGHTS ) ); | #endif";
     let cases = [
         (switch("NUM_POINT_LIGHTS"), Some(8)),
         (switch("NUM_POINT_LIGHTS - 2"), Some(10)),
         (unrolled("NUM_POINT_LIGHTS"), Some(7)),
         (offset.into(), Some(8)),
+        (switch("NUM_POINT_LIGHTS").replace("case 8", "case 1 << 3"), Some(8)),
+        (switch("NUM_POINT_LIGHTS / 2").replace("case 8", "case 5"), Some(10)),
+        (offset.replace("LIGHTS", "LIGHTS - 4"), Some(12)),
+        ("float a[ 1 << 3 ]; a[ NUM_POINT_LIGHTS ] = 1.0;".into(), Some(8)),
+        (format!("float a[ 3 ]; | {}", each("NUM_POINT_LIGHTS", "a[ UNROLLED_LOOP_INDEX / 2 ] = 1.0;")), Some(7)),
+        (each("5", "float wUNROLLED_LOOP_INDEX = 1.0;") + " | " + &each("NUM_POINT_LIGHTS", weigh), Some(6)),
+        (each("NUM_POINT_LIGHTS", "{ float fUNROLLED_LOOP_INDEX = 1.0; } // f9"), None),
+        (switch("NUM_POINT_LIGHTS + 10").replace("case 8", "case -99"), None),
         (switch("7"), None),
         (unrolled("6"), None),
     ];

@@ -48,6 +48,15 @@ pub enum Kind {
 pub struct Size {
     pub fixed: usize,
     pub is_counted: bool,
+    /// No less than what it divides a count by. Zero if it does not.
+    pub divisor: usize,
+}
+
+impl Size {
+    /// How far a count has to go for this expression to get to a number.
+    fn count_for(self, number: usize) -> usize {
+        number.saturating_mul(self.divisor.max(1))
+    }
 }
 
 #[derive(Default)]
@@ -147,10 +156,7 @@ impl Names {
         }
         self.add_fields(&mut found, (words, roles), takes_all_fields);
         found.reach = self.indexed_length((words, roles), &found.structs, branches);
-        let has_offset = words.iter().any(|word| word.text.starts_with("tex") && word.text.ends_with("Offset"));
-        if has_offset && self.size(words, branches).is_counted {
-            found.reach = found.reach.max(TEXEL_OFFSET);
-        }
+        found.reach = found.reach.max(self.offset_reach(words, branches));
         found
     }
 
@@ -190,40 +196,69 @@ impl Names {
             let name = &words[open - 1];
             let fields = structs.iter().flat_map(|&index| &self.structs[index]);
             let fields = fields.filter(|(id, _)| *id == name.id).map(|(_, field)| field);
-            let lengths = self.visible(name, branches).iter().chain(fields).map(|declared| match declared.size {
-                Size { fixed: 0, is_counted: false } => VECTOR,
-                size => size.fixed,
+            let reaches = self.visible(name, branches).iter().chain(fields).map(|declared| match declared.size {
+                Size { fixed, is_counted: true, .. } => fixed.saturating_add(offset),
+                Size { fixed: 0, .. } => index.count_for(VECTOR.saturating_add(offset)),
+                Size { fixed, .. } => index.count_for(fixed.saturating_add(offset)),
             });
-            greatest = greatest.max(lengths.max().unwrap_or(VECTOR).saturating_add(offset));
+            greatest = greatest.max(reaches.max().unwrap_or(VECTOR.saturating_add(offset)));
         }
         greatest
     }
 
+    /// The count at which the offset of a texture's read, in a statement, is out of range.
+    fn offset_reach(&self, words: &[Word], branches: &Branches) -> usize {
+        let call = words.iter().position(|word| word.text.starts_with("tex") && word.text.ends_with("Offset"));
+        let arguments = call.map_or(&[][..], |call| &words[call..]);
+        let size = self.size(arguments, branches);
+        let taken = if has_any(arguments, &["-"]) { size.fixed } else { 0 };
+        if size.is_counted { size.count_for(TEXEL_OFFSET.saturating_add(taken)) } else { 0 }
+    }
+
     /// The greatest count at which two labels among the statements of a `switch` can be equal.
     pub fn label_reach<'w>(&self, statements: impl Iterator<Item = &'w [Word<'w>]>, branches: &Branches) -> usize {
-        let labels: Vec<_> = statements.flat_map(case_labels).map(|label| self.size(label, branches)).collect();
-        let greatest = labels.iter().map(|label| label.fixed).max().unwrap_or(0);
-        let counted = labels.iter().filter(|label| label.is_counted);
-        counted.map(|label| label.fixed.saturating_add(greatest)).max().unwrap_or(0)
+        let labels: Vec<_> =
+            statements.flat_map(case_labels).map(|words| (words, self.size(words, branches))).collect();
+        let mut greatest = 0;
+        for (index, (words, label)) in labels.iter().enumerate().filter(|(_, (_, label))| label.is_counted) {
+            let subtracts = has_any(words, &["-"]);
+            let taken = if subtracts { label.fixed } else { 0 };
+            for (other_words, other) in labels[..index].iter().chain(&labels[index + 1..]) {
+                let is_negative = matches!(other_words, [sign, _] if sign.text == "-");
+                if subtracts || !is_negative {
+                    greatest = greatest.max(label.count_for(other.fixed.saturating_add(taken)));
+                }
+            }
+        }
+        greatest
     }
 
     /// No less than the value of a constant expression, leaving counts aside.
     pub fn size(&self, words: &[Word], branches: &Branches) -> Size {
         let (multiplies, measures) = (has_any(words, &["*"]), has_any(words, &["length"]));
         let mut total = Size::default();
+        let mut operator = "";
         for word in words {
             let is_constant = |declared: &&Declared| declared.kind == Kind::Constant || measures;
             let constants = self.visible(word, branches).iter().filter(is_constant);
             let literal = match integer(word.text) {
-                _ if word.is_counted => Size { fixed: 0, is_counted: true },
-                number => Size { fixed: number.unwrap_or(0).unsigned_abs() as usize, is_counted: false },
+                _ if word.is_counted => Some(Size { is_counted: true, ..Size::default() }),
+                number => number.map(|number| Size { fixed: number.unsigned_abs() as usize, ..Size::default() }),
             };
-            for size in constants.map(|constant| constant.size).chain([literal]) {
+            for size in constants.map(|constant| constant.size).chain(literal) {
+                let power = 2_usize.saturating_pow(size.fixed.min(64) as u32);
+                total.divisor = total.divisor.max(size.divisor);
+                match operator {
+                    "/" if total.is_counted => total.divisor = total.count_for(size.fixed.max(1)),
+                    ">>" if total.is_counted => total.divisor = total.count_for(power),
+                    "<<" => total.fixed = total.fixed.saturating_mul(power),
+                    _ if multiplies && total.fixed > 0 => total.fixed = total.fixed.saturating_mul(size.fixed.max(1)),
+                    _ => total.fixed = total.fixed.saturating_add(size.fixed),
+                }
                 total.is_counted |= size.is_counted;
-                total.fixed = match multiplies && total.fixed > 0 {
-                    true => total.fixed.saturating_mul(size.fixed.max(1)),
-                    false => total.fixed.saturating_add(size.fixed),
-                };
+            }
+            if word.text != "(" {
+                operator = word.text;
             }
         }
         total
