@@ -120,8 +120,9 @@ const MODEL_MATRIX: u32 = 1 << 3;
 const FEATURE: u32 = 1 << 4;
 /// The user's code reads one of the feature's inputs, and so knows of it.
 const OWN_USE: u32 = 1 << 5;
-/// A position or a normal that has met the model's or the view's matrix.
-const PLACED: u32 = 1 << 6;
+const POSITION: u32 = 1 << 6;
+/// A position that has met the model's or the view's matrix.
+const PLACED: u32 = 1 << 7;
 
 impl Feature {
     fn warning(&self, span: Span, subject: &str) -> Diagnostic {
@@ -184,7 +185,8 @@ fn bypasses(analysis: &Analysis, feature: &Feature) -> Vec<Diagnostic> {
     let position = analysis.output(BuiltinVariable::Position);
     let mut outputs = Vec::from_iter(flow.outputs.iter().map(|&(_, value)| value));
     outputs.retain(|value| marks[*value] & OWN_USE == 0 && (feature.key != MORPHS || position.contains(value)));
-    let reaches_output = flow.behind(outputs, |node| flow.operands(node));
+    let sources = |node| if measures_feature(flow, node, &marks) { &[] } else { flow.operands(node) };
+    let reaches_output = flow.behind(outputs, sources);
     let mut products: Vec<_> = flow.nodes().map(|(node, _)| node).collect();
     products.retain(|&node| reaches_output[node] && marks[node] & FEATURE == 0 && places_geometry(flow, node, &marks));
     let is_position_missed = marks.union(&position) & (MODEL_MATRIX | FEATURE) == MODEL_MATRIX;
@@ -223,7 +225,8 @@ fn marks(analysis: &Analysis, feature: &Feature) -> PerNode<u32> {
     flow.spread(|node, marks| {
         if let Some((global, component)) = flow.input(node) {
             return match &*global.name {
-                "position" | "normal" if global.storage == Storage::Input => 1 << component.min(2),
+                "position" if global.storage == Storage::Input => POSITION | 1 << component.min(2),
+                "normal" if global.storage == Storage::Input => 1 << component.min(2),
                 "modelMatrix" | "modelViewMatrix" | "normalMatrix" | "viewMatrix" => MODEL_MATRIX,
                 name if feature.inputs.contains(&name) && analysis.is_own(node) => FEATURE | OWN_USE,
                 name if feature.inputs.contains(&name) => FEATURE,
@@ -231,13 +234,13 @@ fn marks(analysis: &Analysis, feature: &Feature) -> PerNode<u32> {
             };
         }
         let inherited = marks.union(flow.data(node));
-        let knows = if measures_feature(flow, node, marks) { OWN_USE } else { 0 };
         if places_geometry(flow, node, marks) {
-            inherited & !GEOMETRY | PLACED
+            let placed = if inherited & POSITION != 0 { PLACED } else { 0 };
+            inherited & !(GEOMETRY | POSITION) | placed
         } else if keeps_geometry(flow[node].op) {
-            inherited | knows
+            inherited
         } else {
-            inherited & !(GEOMETRY | PLACED) | knows
+            inherited & !(GEOMETRY | POSITION | PLACED)
         }
     })
 }
