@@ -7,6 +7,9 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::PathBuf;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use crate::base::diagnostic::{Cause, Code, Diagnostic, TextEdit};
 use crate::base::files::Files;
@@ -115,10 +118,12 @@ impl Trial<'_> {
 
     /// Whether an edit is in the body of a `#define`. In a TOML string, `\n` may end its line.
     fn changes_a_macro(&self) -> bool {
-        self.edits.values().flatten().any(|TextEdit { span, .. }| {
-            let line = span.source.text[..span.range.start].rsplit('\n').next().unwrap_or_default();
-            line.rsplit("\\n").next().is_some_and(|line| line.contains("#define "))
-        })
+        static OPEN_DEFINE: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"#(?:\s|\\t)*define\b(?:\\\\\\n|\\[^n]|[^\\\n])*\z").unwrap());
+        self.edits
+            .values()
+            .flatten()
+            .any(|TextEdit { span, .. }| OPEN_DEFINE.is_match(&span.source.text[..span.range.start]))
     }
 
     fn lies_at_a_change(&self, error: &Diagnostic) -> bool {

@@ -182,3 +182,13 @@ fn an_attribute_that_the_prefix_has_only_sometimes_is_offered_under_its_guard() 
     folder.write("0.toml", found["fixes"][0]["edits"][0]["text"].as_str().unwrap().to_owned() + &patch);
     folder.run(check).succeeds();
 }
+
+#[test]
+fn a_macro_whose_uses_disagree_is_left_however_it_is_spelt() {
+    let uses = "diffuseColor.r *= N; for ( int i = 0; i < N; i ++ ) diffuseColor.g *= 0.5;";
+    for define in ["#define N \\\n  4", "#define\tN 4", "# define N 4"] {
+        assert!(!offered(&in_fragment(&format!("{define}\n{uses}"))).is_empty());
+    }
+    let escaped = format!(r##"after = "#define\tN \\\n 4\n{uses}""##);
+    assert!(!offered(&edit("fragment", "chunk = 'color_fragment'", &escaped)).is_empty());
+}
