@@ -7,11 +7,16 @@ import { seen } from './stand-ins.js';
 const ENGINE_DATE = Date;
 /** As a span of time, this changes every field of a date. */
 const LATER = Date.UTC(1971, 1, 5, 7, 31, 23, 457);
-/** Small enough to count a loop, and not what `NaN` gives under `| 0` or `|| 1`. */
-const OTHER_NUMBER = 7;
+/** How many milliseconds pass at each look at a clock of the other world. */
+const OTHER_TICK = 1237;
+/** Small enough to be an index or a depth of recursion, and not what `NaN` gives under `| 0` or `|| 1`. */
+const OTHER_NUMBER = 2;
+
+/** The real time, in any world. */
+export const engineTime = Date.now;
 
 /**
- * Sets up one of two worlds for a trial. Each is the same every time, so that an import can be repeated.
+ * Sets up one of two worlds for a trial. Their random numbers are the same every time, so that an import can be repeated.
  *
  * @param {boolean} isOther
  */
@@ -21,7 +26,10 @@ export function setCircumstances(isOther) {
     state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
     return (state / 2 ** 32 + (isOther ? 0.5 : 0)) % 1;
   };
-  const now = () => ENGINE_DATE.now() + LATER;
+  let elapsed = 0;
+  const tick = () => (elapsed += isOther ? OTHER_TICK : 1);
+  Object.assign(globalThis, { performance: { now: tick } });
+  const now = () => engineTime() + LATER + tick();
   const laterDate = new Proxy(ENGINE_DATE, {
     get: (target, key) => (key === 'now' ? now : Reflect.get(target, key)),
     construct: (target, list, subclass) => Reflect.construct(target, list.length > 0 ? list : [now()], subclass),
@@ -38,13 +46,16 @@ export function setCircumstances(isOther) {
  * @returns {import('./remarks.js').Remark[]}
  */
 export function unsteadiness(first, other) {
-  const [lines, otherLines] = [linesOf(first), linesOf(other)];
-  const [kept, otherKept] = [new Set(lines), new Set(otherLines)];
-  const line = lines.find((line) => !otherKept.has(line)) ?? otherLines.find((line) => !kept.has(line));
-  if (line === undefined && lines.length === otherLines.length) return [];
+  let difference = 'another gives no patch';
+  if (other.status === 'edited') {
+    const [lines, otherLines] = [linesOf(first), linesOf(other)];
+    const line = lines.find((line, at) => line !== otherLines[at]) ?? otherLines[lines.length];
+    if (line === undefined) return [];
+    difference = `another differs at \`${line}\``;
+  }
   const remark = {
     message: 'the GLSL depends on chance, on the time, or on a number that only the running app has',
-    note: line ? `the patch is that of one run, and another differs in \`${line}\`` : 'the patch is that of one run',
+    note: `the patch is that of one run, and ${difference}`,
     help: 'turn that value into a uniform, or into one of the `[params]` of the patch',
   };
   return [remark];

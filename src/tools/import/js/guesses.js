@@ -1,6 +1,7 @@
 // Takes down where a value that only the running app has decided what GLSL there is, as `script/guesses.rs` tells.
 
 import { isMap } from '../../../library/three/js/materials.js';
+import { engineTime } from './circumstances.js';
 import { Fault } from './remarks.js';
 import { isStandIn, standIn, useOf } from './stand-ins.js';
 import { trace } from './trace.js';
@@ -29,12 +30,12 @@ export class Guesses {
 
   /** @param {number} loopTime The milliseconds after which loops outside the hook are cut short. */
   constructor(loopTime) {
-    this.deadline = Date.now() + loopTime;
+    this.deadline = engineTime() + loopTime;
   }
 
   /** The engine is far slower than a browser at making a terrain, which a hook seldom needs. */
   #goOn() {
-    if (trace.isInHook || Date.now() < this.deadline) return true;
+    if (trace.isInHook || engineTime() < this.deadline) return true;
     const cut = new Error('a loop takes too long');
     this.#cut ??= cut;
     throw cut;

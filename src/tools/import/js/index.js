@@ -183,9 +183,10 @@ export class Session {
     const { remarks } = hook.outcome ?? hook.pair;
     if (remarks.some((/** @type {import('./remarks.js').Remark} */ remark) => remark.isOneOfSeveral)) return;
     const plan = { ...hook.trial.plan, hasOtherCircumstances: true };
-    const other = await attempt(this.host, this.request, hook.candidate, plan);
+    // Past a limit, it says nothing of the hook.
+    const other = await attempt(this.host, this.request, hook.candidate, plan).catch(() => undefined);
     yield;
-    if (other.status === 'edited' && other.base === hook.base) remarks.push(...unsteadiness(hook, other));
+    if (other && other.status !== 'unreached' && other.base === hook.base) remarks.push(...unsteadiness(hook, other));
   }
 
   /**
