@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::flow::{Call, Flow, Statement};
-use super::names::{Declared, Kind, Lookup, Names, Size, precision_id, subscripts};
+use super::names::{Declared, Kind, Lookup, Names, precision_id};
 use super::part::{Check, Draft, Part};
 use super::preprocess::bytes_of;
+use super::reach::{Size, subscripts};
 use super::roles::{Role, has, has_any, may_be_of_an_extension, may_be_unsized, roles_of};
 use super::statements::Cut;
 use super::{Branches, Id, Word, id_of, last};

@@ -3,7 +3,7 @@
 //! `preprocess` gives each word the formula under which it is there, `statements` cuts the words into statements,
 //! `names` ties each statement to the declarations that it names, `blocks` to the blocks around it and `flow` to
 //! other statements, and `program` adds the rules for linking. None of them judges anything: when in doubt, they add
-//! a condition.
+//! a condition. `reach` says how far counts have to go.
 
 mod blocks;
 mod condition;
@@ -13,6 +13,7 @@ mod names;
 mod part;
 mod preprocess;
 mod program;
+mod reach;
 mod roles;
 mod statements;
 

@@ -44,7 +44,7 @@ pub(super) struct Preprocessed<'a> {
     pub switches: Vec<Rc<Part>>,
     /// Whether one of those is `#pragma STDGL`, which can make all outputs invariant.
     pub has_standard_pragma: bool,
-    /// The greatest number that a condition compares a count with.
+    /// The greatest number that a count has to get past, for the conditions and for the names that unrolling makes.
     pub reach: usize,
 }
 

@@ -18,7 +18,7 @@ use crate::check::prove::logic::{Formula, Logic, Solver};
 /// A program compiles and links in just those variants in which all its checks pass.
 pub struct Reading {
     pub checks: Vec<Check>,
-    /// The greatest number that a condition compares a count with.
+    /// The greatest number that a count has to get past, for the conditions and for the names that unrolling makes.
     pub reach: usize,
     /// When each attribute is there, and how many locations it takes.
     pub attributes: Vec<(Formula, usize)>,
