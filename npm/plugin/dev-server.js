@@ -149,11 +149,12 @@ export class DevServer {
   async #showStandingError(newest) {
     /** @param {Served} served */
     const isImported = ({ id }) => this.server.moduleGraph.getModuleById(id)?.importers.size;
-    const standing = () => [...this.#served.values()].filter(isImported).flatMap(({ error }) => error ?? []);
+    const imported = () => [...this.#served.values()].filter(isImported);
+    const standing = () => imported().flatMap(({ error }) => error ?? []);
     if (standing().length === 0) return;
     // A page reloads if its first update finds an overlay, and so would lose its state when the error is mended.
     // But one that could not load a module has Vite's own overlay already, and would reload for ever.
-    const hasStarted = [...this.#served.values()].filter(isImported).every(({ error, module }) => module || !error);
+    const hasStarted = imported().every(({ error, module }) => module || !error);
     if (hasStarted) this.server.ws.send({ type: 'update', updates: [] });
     await sleep(SETTLING);
     const error = standing().find((one) => one === newest) ?? standing()[0];

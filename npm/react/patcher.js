@@ -19,17 +19,11 @@ import { Mirror } from './mirror.js';
  */
 const originals = new WeakMap();
 /**
- * Those that are mounted. Two may have one material under them.
+ * Those that are mounted, by their groups. Two may have one material under them.
  *
- * @type {Set<Patcher>}
+ * @type {Map<object, Patcher>}
  */
-const mounted = new Set();
-/**
- * The module of each mounted group. What is under it is left alone by a `<Graft>` of that module further out.
- *
- * @type {WeakMap<object, Effect>}
- */
-const effects = new WeakMap();
+const mounted = new Map();
 /** A module that is applied to this makes uniforms, and patches nothing. */
 const NOTHING = new Group();
 
@@ -65,8 +59,7 @@ export class Patcher {
     this.effect = effect;
     this.group = group;
     this.clone = clone;
-    mounted.add(this);
-    effects.set(group, effect);
+    mounted.set(group, this);
   }
 
   /**
@@ -132,8 +125,7 @@ export class Patcher {
 
   /** Leaves the meshes with their own materials, as they were. */
   removeAll() {
-    mounted.delete(this);
-    effects.delete(this.group);
+    mounted.delete(this.group);
     for (const mesh of this.#seen.keys()) this.#restore(mesh);
     for (const material of this.#patched) this.#release(material);
   }
@@ -143,8 +135,7 @@ export class Patcher {
     this.#isFilterNew = false;
     const chosen = new Set();
     for (const [mesh, materials] of this.#seen) {
-      const own = (/** @type {any} */ material) => (this.#copies.has(material) ? originals.get(material) : material);
-      if (materials.every((material) => this.#filter?.(mesh, own(material)) ?? true)) {
+      if (materials.every((material) => this.#filter?.(mesh, this.#uncopied(material)) ?? true)) {
         materials.forEach((material) => chosen.add(material));
       } else {
         this.#restore(mesh);
@@ -154,11 +145,16 @@ export class Patcher {
     for (const material of this.#patched) if (!chosen.has(material)) this.#release(material);
   }
 
+  /** @param {any} material */
+  #uncopied(material) {
+    return this.#copies.has(material) ? originals.get(material) : material;
+  }
+
   /** @param {any} mesh */
   #restore(mesh) {
     const materials = [mesh.material].flat();
     if (!materials.some((material) => this.#copies.has(material))) return;
-    const restored = materials.map((material) => (this.#copies.has(material) ? originals.get(material) : material));
+    const restored = materials.map((material) => this.#uncopied(material));
     mesh.material = Array.isArray(mesh.material) ? restored : restored[0];
   }
 
@@ -178,7 +174,7 @@ export class Patcher {
   #release(material) {
     this.#mirrors.delete(material);
     this.#patched.delete(material);
-    const heir = [...mounted].find((other) => other.effect === this.effect && other.#patched.has(material));
+    const heir = [...mounted.values()].find((other) => other.effect === this.effect && other.#patched.has(material));
     if (heir) heir.#applyAgain();
     else this.effect.remove(material);
     if (this.#copies.delete(material)) material.dispose();
@@ -212,13 +208,15 @@ export class Patcher {
   }
 
   /**
+   * Leaves out what an inner `<Graft>` of the same module has under it.
+   *
    * @param {(mesh: any) => void} visit
    * @param {any} parent
    */
   #forEachMesh(visit, parent = this.group) {
     for (const child of parent.children) {
       if (child.material) visit(child);
-      if (effects.get(child) !== this.effect) this.#forEachMesh(visit, child);
+      if (mounted.get(child)?.effect !== this.effect) this.#forEachMesh(visit, child);
     }
   }
 }

@@ -22,7 +22,7 @@
 use std::ops::{Deref, Index, Range};
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::builtin::{Builtin, BuiltinVariable};
 use super::problem::Place;
@@ -83,6 +83,19 @@ impl Shader {
     /// The function that a call runs.
     pub fn definition(&self, signature: &Signature) -> &Declared<Function> {
         &self.functions[self.definitions[&signature.id]]
+    }
+
+    /// `main` and all that it calls, the nearest first.
+    pub fn reached_functions(&self) -> Vec<&Declared<Function>> {
+        let mut functions = vec![self.main()];
+        let mut met = FxHashSet::from_iter([self.main().signature.id]);
+        let mut next = 0;
+        while let Some(&function) = functions.get(next) {
+            let new = function.calls.iter().filter(|(callee, _)| met.insert(callee.id));
+            functions.extend(new.map(|(callee, _)| self.definition(callee)));
+            next += 1;
+        }
+        functions
     }
 
     pub fn global(&self, name: &str) -> Option<&Declared<Global>> {

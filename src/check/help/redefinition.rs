@@ -143,6 +143,6 @@ pub fn statement_at<'a>(place: &Place, program: &'a Program) -> Option<Variables
     statements.into_iter().find(|statement| statement.range.contains(&place.range.start))
 }
 
-fn declares(statement: &Variables, name: &str) -> bool {
+pub(super) fn declares(statement: &Variables, name: &str) -> bool {
     statement.names.iter().any(|(declared, _)| *declared == name)
 }

@@ -163,7 +163,7 @@ impl Search<'_> {
     /// A guess, since the geometry then has to have the attribute.
     fn declare_attribute(&self, guard: &str) -> Option<Fix> {
         let statements = variables(&self.program.shaders[self.place.stage].text);
-        let theirs = statements.iter().rfind(|statement| statement.names.iter().any(|(name, _)| *name == self.name))?;
+        let theirs = statements.iter().rfind(|statement| redefinition::declares(statement, self.name))?;
         let lines = format!("{guard}\nattribute {} {};\n#endif", theirs.ty, self.name);
         let fix = rewrite::declare_ahead(&lines, self.place, self.program).into_iter().next()?;
         Some(Fix { title: format!("declare `{}` under `{guard}`", self.name), ..fix.into_guess() })

@@ -251,9 +251,14 @@ fn measures_feature(flow: &Flow, node: NodeId, marks: &PerNode<u32>) -> bool {
     if !matches!(flow[node].op, Op::Binary(BinaryOp::Subtract) | Op::Builtin(Builtin::Distance, _)) {
         return false;
     }
-    let (left, right) = flow.data(node).split_at(flow.data(node).len() / 2);
-    let (left, right) = (marks.union(left), marks.union(right));
+    let (left, right) = operand_marks(flow, node, marks);
     left & right & PLACED != 0 && (left ^ right) & FEATURE != 0
+}
+
+/// The marks of each of a node's two operands.
+fn operand_marks(flow: &Flow, node: NodeId, marks: &PerNode<u32>) -> (u32, u32) {
+    let (left, right) = flow.data(node).split_at(flow.data(node).len() / 2);
+    (marks.union(left), marks.union(right))
 }
 
 /// Whether what an operation makes of a position is still one.
@@ -270,8 +275,7 @@ fn places_geometry(flow: &Flow, node: NodeId, marks: &PerNode<u32>) -> bool {
     if flow[node].op != Op::Product {
         return false;
     }
-    let (left, right) = flow.data(node).split_at(flow.data(node).len() / 2);
-    let (left, right) = (marks.union(left), marks.union(right));
+    let (left, right) = operand_marks(flow, node, marks);
     let places = |matrix: u32, vector: u32| matrix & MODEL_MATRIX != 0 && (vector & GEOMETRY).count_ones() > 1;
     places(left, right) || places(right, left)
 }

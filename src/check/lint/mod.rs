@@ -36,7 +36,7 @@ use crate::project::Material;
 
 /// The rules that look at one valid program.
 pub fn program(program: &Program, shaders: Stages<&Shader>) -> Vec<Problem> {
-    let functions = shaders.map(reachable);
+    let functions = shaders.map(Shader::reached_functions);
     let uses = Stages::from_fn(|stage| Uses { shader: shaders[stage], functions: &functions[stage] });
     let mut warnings = unwritten_varying::check(&uses);
     warnings.extend(uses.iter().flat_map(|(_, uses)| unfed_uniform::check(program, uses)));
@@ -60,20 +60,6 @@ impl Uses<'_> {
     fn iter(&self) -> impl Iterator<Item = (&Declared<Function>, &Access)> {
         self.functions.iter().flat_map(|function| function.accesses.iter().map(move |access| (*function, access)))
     }
-}
-
-fn reachable(shader: &Shader) -> Vec<&Declared<Function>> {
-    let mut functions = vec![shader.main()];
-    let mut next = 0;
-    while let Some(&function) = functions.get(next) {
-        for (callee, _) in &function.calls {
-            if functions.iter().all(|known| known.signature.id != callee.id) {
-                functions.push(shader.definition(callee));
-            }
-        }
-        next += 1;
-    }
-    functions
 }
 
 fn warning(code: Code, place: Place, message: String, help: String) -> Problem {

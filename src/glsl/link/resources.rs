@@ -48,16 +48,10 @@ fn exceeds<'a>(
 
 /// The globals that `main` uses, itself or through its calls.
 pub(super) fn reached(shader: &Shader) -> FxHashSet<&str> {
-    let mut visited = FxHashSet::default();
     let initializers = shader.globals.iter().flat_map(|global| &global.initializer);
-    let mut accesses: Vec<_> = initializers.flat_map(|initializer| &initializer.accesses).collect();
-    let mut pending = vec![shader.main()];
-    while let Some(function) = pending.pop() {
-        accesses.extend(&function.accesses);
-        let new = function.calls.iter().filter(|(signature, _)| visited.insert(signature.id));
-        pending.extend(new.map(|(signature, _)| shader.definition(signature)));
-    }
-    accesses.into_iter().map(|access| access.global.name.as_str()).collect()
+    let in_initializers = initializers.flat_map(|initializer| &initializer.accesses);
+    let in_functions = shader.reached_functions().into_iter().flat_map(|function| &function.accesses);
+    in_initializers.chain(in_functions).map(|access| access.global.name.as_str()).collect()
 }
 
 /// The sum of `size` over the scalars, vectors, matrices and samplers in a type.

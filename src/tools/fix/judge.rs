@@ -75,7 +75,7 @@ impl Trial<'_> {
             return Judgement::Harms;
         }
 
-        let mut suspects = Vec::new();
+        let (mut suspects, is_in_a_macro) = (Vec::new(), self.changes_a_macro());
         for error in new {
             let is_on_its_library = |old: &&Diagnostic| match (&old.context.library, &error.context.library) {
                 (Some(theirs), Some(ours)) => theirs == ours,
@@ -83,7 +83,7 @@ impl Trial<'_> {
             };
             let went: Vec<_> = gone.iter().copied().filter(is_on_its_library).collect();
             if went.iter().any(|old| could_hide(old, error)) {
-                suspects.extend((self.changes_a_macro() || self.lies_at_a_change(error)).then_some(error));
+                suspects.extend((is_in_a_macro || self.lies_at_a_change(error)).then_some(error));
             } else if went.iter().any(|old| !old.is_error() && is_target(old)) {
                 // The fix of a warning may turn code on that this release has never compiled.
                 suspects.push(error);

@@ -1,5 +1,6 @@
 // What differs between runs of a real app, and leaves no mark in GLSL: chance, the time, and a stand-in as a number.
 
+import { codeLines } from './outcome.js';
 import { seen } from './stand-ins.js';
 
 /** @typedef {import('./attempt.js').Attempt} Attempt */
@@ -65,6 +66,5 @@ export function unsteadiness(first, other) {
 function linesOf({ outcome, pair }) {
   const stages = pair ? Object.values(pair.stages) : Object.values(outcome.stages).map(({ expanded }) => expanded);
   const defines = Object.entries((pair ?? outcome).defines).map(([name, value]) => `#define ${name} ${value}`);
-  const code = [...stages, ...defines].join('\n').replace(/\/\/.*|\/\*[^]*?\*\//g, '');
-  return code.split('\n').flatMap((line) => line.trim() || []);
+  return codeLines([...stages, ...defines].join('\n')).filter((line) => line !== '');
 }

@@ -2,6 +2,7 @@
 
 import * as THREE from 'three';
 import { isMap } from '../../../library/three/js/materials.js';
+import { codeLines } from './outcome.js';
 import { objects } from './three.js';
 import { stockChunks } from './trace.js';
 
@@ -54,16 +55,10 @@ export function describeNeeds(material, added = []) {
  * @returns {Line[]}
  */
 export function addedLines(shaders, { vertexShader, fragmentShader }) {
-  /** @type {(text: string) => string[]} */
-  const linesOf = (text) =>
-    text
-      .replace(/\/\/.*|\/\*[^]*?\*\//g, '')
-      .split('\n')
-      .map((line) => line.trim());
-  const known = new Set(linesOf([vertexShader, fragmentShader, ...Object.values(stockChunks)].join('\n')));
+  const known = new Set(codeLines([vertexShader, fragmentShader, ...Object.values(stockChunks)].join('\n')));
   const added = [];
   let depth = 0;
-  for (const code of shaders.flatMap(linesOf)) {
+  for (const code of shaders.flatMap(codeLines)) {
     if (/^#\s*if/.test(code)) depth++;
     else if (/^#\s*endif/.test(code)) depth--;
     else if (!known.has(code) && !code.startsWith('#')) added.push({ code, isConditional: depth > 0 });

@@ -48,6 +48,16 @@ export function describeStage(shader, stock) {
 }
 
 /**
+ * The lines of some GLSL, without comments and the space around them.
+ *
+ * @param {string} glsl
+ */
+export function codeLines(glsl) {
+  const code = glsl.replace(/\/\/.*|\/\*[^]*?\*\//g, '');
+  return code.split('\n').map((line) => line.trim());
+}
+
+/**
  * The chunks that some shaders include, at any depth.
  *
  * @param {string[]} shaders
